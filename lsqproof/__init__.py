@@ -1,0 +1,26 @@
+"""Derive, prove, check, solve and audit least squares exactly."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from lsqproof.errors import InputError as InputError
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that `import lsqproof` costs neither NumPy nor SymPy.
+_HOMES = {
+    "InputError": "errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'lsqproof' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"lsqproof.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*__all__, "__version__"})

@@ -1,0 +1,3 @@
+from lsqproof.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,36 @@
+"""The `--format` and `-o` options that every command has."""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from lsqproof.files import printable, write_whole
+
+_FORMAT_OF_SUFFIX = {".json": "json", ".md": "markdown", ".tex": "latex"}
+
+
+def add_output_options(parser: ArgumentParser, formats: Sequence[str] = ("text", "json")) -> None:
+    parser.add_argument("--format", choices=formats, help="default: by the suffix of -o, else text")
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write the result here")
+    parser.set_defaults(formats=formats)
+
+
+def chosen_format(options: Namespace) -> str:
+    by_suffix = _FORMAT_OF_SUFFIX.get(options.output.suffix.lower()) if options.output else None
+    return str(options.format or (by_suffix if by_suffix in options.formats else "text"))
+
+
+def as_json(report: object) -> str:
+    return json.dumps(report, indent=2, allow_nan=False)
+
+
+def emit(options: Namespace, text: str, inputs: Iterable[str | Path] = ()) -> None:
+    """Send a command's result to `-o` or to standard output."""
+    text = printable(text).rstrip("\n") + "\n"
+    if options.output:
+        write_whole(options.output, text, inputs)
+    else:
+        sys.stdout.write(text)
+        sys.stdout.flush()

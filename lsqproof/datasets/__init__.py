@@ -1,0 +1,1 @@
+"""Generated families of data, and tables from users' files."""

@@ -1,0 +1,1 @@
+"""What to derive and in what order; every step goes through the proof core."""

@@ -1,0 +1,1 @@
+"""Formulas with their places, their roles, and the findings about them."""

@@ -1,0 +1,1 @@
+"""LaTeX and model text in; textbook LaTeX and terminal mathematics out."""

@@ -1,0 +1,1 @@
+"""The trusted core: a claim goes in and a verdict comes out."""

@@ -1,0 +1,304 @@
+"""The one representation of formulas: immutable trees, kept as they were written.
+
+Equal trees are the same object, so comparing and hashing cost nothing and a definition that is
+used many times is stored once. A name is its LaTeX, such as `\\hat{k}` or `S_{xx}`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Literal, TypeVar
+from weakref import WeakValueDictionary
+
+Function = Literal[
+    "exp", "log", "sqrt", "abs", "sign", "sin", "cos",  # of scalars; `abs` of a matrix is `det`
+    "transpose", "det", "tr", "rank", "pinv", "diag",  # `diag` of a vector
+    "norm", "norm1", "frobenius", "inner",  # `norm` is Euclidean; `inner` takes two vectors
+    "E", "Var", "Cov",  # `Cov` takes one argument or two
+    "delta",  # Kronecker's, of two indexes
+]  # fmt: skip
+Sign = Literal["=", "!=", "<", "<=", ">", ">=", "succ", "succeq"]  # the last two order matrices
+
+_NODES: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
+_N = TypeVar("_N", bound="Node")
+
+
+class _Interned(type):
+    def __call__(cls, *fields: Any, **named: Any) -> Any:
+        node = super().__call__(*fields, **named)
+        return _NODES.setdefault((cls, *vars(node).values()), node)
+
+
+class Node(metaclass=_Interned):
+    __match_args__: tuple[str, ...] = ()
+
+    def _fields(self) -> tuple[Any, ...]:
+        return tuple(getattr(self, name) for name in self.__match_args__)
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return type(self), self._fields()
+
+    @cached_property
+    def children(self) -> tuple[Expr, ...]:
+        return tuple(_leaves(self._fields()))
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """The names in the tree, less the indexes that it binds."""
+        own = {self.name} if isinstance(self, Symbol | Entry | Apply) else set()
+        if isinstance(self, Sum | Product | Mean):
+            limits = [child.names for child in self.children[1:]]
+            return (self.body.names - {self.index}).union(*limits)
+        return frozenset(own).union(*(child.names for child in self.children))
+
+    def map(self: _N, change: Callable[[Expr], Expr]) -> _N:
+        """The same node with `change` applied to each child."""
+        return type(self)(*_mapped(self._fields(), change)) if self.children else self
+
+    def walk(self) -> Iterator[Node]:
+        """Each distinct node of the tree, parents first and left to right."""
+        seen: set[Node] = set()
+        stack: list[Node] = [self]
+        while stack:
+            if (node := stack.pop()) not in seen:
+                seen.add(node)
+                yield node
+                stack.extend(reversed(node.children))
+
+
+def _leaves(fields: tuple[Any, ...]) -> Iterator[Expr]:
+    for field in fields:
+        if isinstance(field, Expr):
+            yield field
+        elif isinstance(field, tuple):
+            yield from _leaves(field)
+
+
+def _mapped(field: Any, change: Callable[[Expr], Expr]) -> Any:
+    if isinstance(field, tuple):
+        return tuple([_mapped(part, change) for part in field])
+    return change(field) if isinstance(field, Expr) else field
+
+
+class Expr(Node):
+    """A scalar or a matrix. The operators build trees and simplify nothing."""
+
+    def __add__(self, other: Expr | int) -> Expr:
+        return Add((*(self.terms if isinstance(self, Add) else (self,)), _lift(other)))
+
+    def __sub__(self, other: Expr | int) -> Expr:
+        return self + Neg(_lift(other))
+
+    def __mul__(self, other: Expr | int) -> Expr:
+        return Mul((*(self.factors if isinstance(self, Mul) else (self,)), _lift(other)))
+
+    def __rmul__(self, other: int) -> Expr:
+        return number(other) * self
+
+    def __truediv__(self, other: Expr | int) -> Expr:
+        return Div(self, _lift(other))
+
+    def __pow__(self, other: Expr | int) -> Expr:
+        return Pow(self, _lift(other))
+
+    def __neg__(self) -> Expr:
+        return Neg(self)
+
+    @property
+    def T(self) -> Expr:
+        return Call("transpose", (self,))
+
+
+@dataclass(frozen=True, eq=False)
+class Number(Expr):
+    """A rational. Zero also stands for a zero matrix of any shape."""
+
+    value: Fraction
+
+
+@dataclass(frozen=True, eq=False)
+class Symbol(Expr):
+    """A real scalar, a size, an index, or a matrix if so declared. `\\pi` is the constant."""
+
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Entry(Expr):
+    """`x_i`, `x_{ij}`, `x_n`, `\\beta_0`: a term of a sequence, or of a declared matrix from 1."""
+
+    name: str
+    indexes: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Add(Expr):
+    terms: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Neg(Expr):
+    body: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Mul(Expr):
+    """An ordered product. Scalars, and runs of factors that make 1×1, commute with the rest."""
+
+    factors: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Div(Expr):
+    numerator: Expr
+    denominator: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Pow(Expr):
+    """A power; that of a matrix by -1 is its inverse."""
+
+    base: Expr
+    exponent: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Call(Expr):
+    function: Function
+    arguments: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Apply(Expr):
+    """`Q(k, b)`: a function that a given defines."""
+
+    name: str
+    arguments: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Sum(Expr):
+    """A sum from `low` to `high`, without the term at `skip`. Over i < j is two of them."""
+
+    body: Expr
+    index: str
+    low: Expr
+    high: Expr
+    skip: Expr | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Product(Expr):
+    body: Expr
+    index: str
+    low: Expr
+    high: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Mean(Expr):
+    """A bar: the sum of `body` for `index` from 1 to `size`, over `size`."""
+
+    body: Expr
+    index: str
+    size: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Derivative(Expr):
+    """By a symbol, an entry, a square such as σ², or a vector or matrix. Gradients are columns.
+
+    A second derivative is two of these, and so is a Hessian.
+    """
+
+    body: Expr
+    variable: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class At(Expr):
+    """`body`, its derivatives taken first, with each variable then replaced by its value."""
+
+    body: Expr
+    variables: tuple[Expr, ...]
+    values: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix(Expr):
+    """An explicit matrix, whose entries may be blocks."""
+
+    rows: tuple[tuple[Expr, ...], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Identity(Expr):
+    """The identity matrix; without a size it takes the one that fits."""
+
+    size: Expr | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Vector(Expr):
+    """The column whose entry number `index` is `body`: ones, a unit vector, `(w_1, …, w_n)`."""
+
+    body: Expr
+    index: str
+    size: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Relation(Node):
+    """A claim or a given; a free index means "for every one".
+
+    A given `name = formula`, `name_i = …`, `name^2 = …` or `name(a, b) = …` is the definition of
+    that name, unless the name has one already or the formula depends on it.
+    """
+
+    left: Expr
+    sign: Sign
+    right: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Declaration(Node):
+    """The name is a real matrix of this shape. A vector has one column."""
+
+    name: str
+    rows: Expr
+    columns: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Noise(Node):
+    """`variable` is random: a scalar, a vector, or an entry whose terms are independent.
+
+    A scalar `variance` of a vector is that multiple of the identity. Unless it is `normal`, only
+    its first two moments are known. Different noises are independent.
+    """
+
+    variable: Symbol | Entry
+    mean: Expr
+    variance: Expr
+    normal: bool = True
+
+
+Given = Relation | Declaration | Noise
+
+
+def number(value: int | Fraction) -> Expr:
+    return Number(Fraction(value))
+
+
+def _lift(value: Expr | int) -> Expr:
+    return value if isinstance(value, Expr) else number(value)
+
+
+def call(function: Function, *arguments: Expr) -> Expr:
+    return Call(function, arguments)
+
+
+ZERO, ONE, TWO = number(0), number(1), number(2)

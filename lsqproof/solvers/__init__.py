@@ -1,0 +1,1 @@
+"""Exact, NumPy and mpmath least squares."""
