@@ -5,12 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from lsqproof.errors import InputError as InputError
+    from lsqproof.solvers.exact import Accumulator as Accumulator
+    from lsqproof.solvers.exact import lstsq as lstsq
+    from lsqproof.solvers.solution import RankDeficientError as RankDeficientError
 
 __version__ = "0.1.0"
 
 # Names load on first use, so that `import lsqproof` costs neither NumPy nor SymPy.
 _HOMES = {
     "InputError": "errors",
+    "lstsq": "solvers.exact",
+    "Accumulator": "solvers.exact",
+    "RankDeficientError": "solvers.solution",
 }
 __all__ = list(_HOMES)
 
