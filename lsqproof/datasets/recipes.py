@@ -1,0 +1,232 @@
+"""How the generated families make their inputs, responses and weights."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.floating[Any]]
+Choice = TypeVar("Choice")
+
+
+@dataclass(frozen=True)
+class Draw:
+    """The randomness and the size of one dataset."""
+
+    random: np.random.Generator
+    variant: int
+    rows: int
+    columns: int
+
+    def pick(self, *choices: Choice) -> Choice:
+        """Variants take the choices in turn, so that no seed misses one."""
+        return choices[self.variant % len(choices)]
+
+    def noise(self) -> Array:
+        return self.random.standard_normal(self.rows)
+
+    def integers(self, low: int, high: int) -> Array:
+        return self.random.integers(low, high + 1, (self.rows, self.columns)).astype(float)
+
+
+Inputs = Callable[[Draw], Array]
+Response = Callable[[Draw, Array], Array]
+
+
+def normal(draw: Draw) -> Array:
+    return draw.random.standard_normal((draw.rows, draw.columns))
+
+
+def scattered(draw: Draw) -> Array:
+    return normal(draw) * draw.pick(1, 3, 0.5, 10) + draw.pick(0, 5, -2)
+
+
+def whole(draw: Draw) -> Array:
+    return draw.integers(-9, 9)
+
+
+def shifted(*offsets: float) -> Inputs:
+    return lambda draw: normal(draw) + draw.pick(*offsets)
+
+
+def scaled(*factors: float) -> Inputs:
+    return lambda draw: (normal(draw) + 1) * draw.pick(*factors)
+
+
+def timestamps(draw: Draw) -> Array:
+    """Unix times in seconds, milliseconds or nanoseconds, beside ordinary columns."""
+    step, unit = draw.pick((1, 1), (60, 1), (1, 1e3), (3600, 1), (10, 1e9), (86400, 1))
+    start = draw.random.integers(1_600_000_000, 1_800_000_000)
+    inputs = normal(draw)
+    inputs[:, 0] = (start + step * np.arange(float(draw.rows))) * unit
+    return inputs
+
+
+def nearly_constant(draw: Draw) -> Array:
+    return draw.pick(1, 0.1, -7) * (1 + normal(draw) * draw.pick(1e-4, 1e-6, 1e-8, 1e-10, 2e-11))
+
+
+def nearly_regular(draw: Draw) -> Array:
+    """Centred, orthonormal or evenly spaced, but for a difference that `allclose` ignores."""
+    inputs = normal(draw)
+    if draw.variant % 2:
+        inputs[:, 0] = np.arange(draw.rows)
+    else:
+        inputs = np.linalg.qr(inputs - inputs.mean(axis=0)).Q
+    return inputs + normal(draw) * draw.pick(1e-9, 1e-7, 1e-10)
+
+
+def mixed_units(draw: Draw) -> Array:
+    reach = draw.pick(2, 4, 6, 8, 10)
+    return (normal(draw) + 1) * draw.random.permutation(np.logspace(-reach, reach, draw.columns))
+
+
+def nearly_collinear(draw: Draw) -> Array:
+    """One small singular value, or a whole range of them."""
+    gap = draw.pick(1e-3, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 2e-11)
+    inputs = normal(draw)
+    if draw.variant % 2:
+        rotation = np.linalg.qr(inputs[: draw.columns]).Q
+        return np.asarray(normal(draw) * np.geomspace(1, gap, draw.columns) @ rotation)
+    inputs[:, -1] = inputs[:, 0] + gap * draw.noise()
+    return inputs
+
+
+def powers(draw: Draw) -> Array:
+    low, high = draw.pick((1990, 2025), (0, 20), (0, 1), (-9, -3), (1, 1000), (0, 1))
+    x = np.linspace(low, high, draw.rows) + draw.noise() * (high - low) / (10 * draw.rows)
+    return np.vander(x, draw.columns + 1, increasing=True)[:, 1:]
+
+
+def leverage(draw: Draw) -> Array:
+    """Rows that dwarf the rest, where a reflection of the wrong sign cancels."""
+    inputs = normal(draw)
+    size = draw.pick(1e4, -1e6, 1e8, -1e8, 1e6, -1e4)
+    inputs[: draw.columns] += size * np.eye(draw.columns)
+    return inputs if draw.variant < 6 else inputs[::-1]
+
+
+def ordered(draw: Draw) -> Array:
+    inputs = scattered(draw)
+    rising = inputs[np.argsort(inputs[:, 0])]
+    return draw.pick(rising, rising[::-1], np.roll(rising, 1, axis=0))
+
+
+def repeated(draw: Draw) -> Array:
+    """A few distinct rows, unevenly repeated; the last is also the first."""
+    inputs = scattered(draw)
+    distinct = draw.columns + 2
+    inputs[distinct:] = inputs[draw.random.integers(0, distinct, draw.rows)[distinct:]]
+    inputs[1], inputs[-1] = inputs[0], inputs[0]
+    return inputs
+
+
+def with_zeros(draw: Draw) -> Array:
+    inputs = scattered(draw) * (draw.random.random((draw.rows, draw.columns)) < 0.75)
+    inputs[0, 0] = inputs[draw.pick(1, -1, 2)] = 0
+    return inputs
+
+
+def all_equal(draw: Draw) -> Array:
+    return np.full((draw.rows, draw.columns), draw.pick(0, 0.1, 0.1, 1e9, 1 / 3, -2.7, 5, 0.7))
+
+
+def constant_column(draw: Draw) -> Array:
+    """An intercept that is not a column of ones."""
+    inputs = scattered(draw)
+    inputs[:, draw.pick(0, -1)] = draw.pick(2.5, -1, 0.1)
+    return inputs
+
+
+def duplicate_column(draw: Draw) -> Array:
+    inputs = draw.pick(normal, normal, whole)(draw)
+    inputs[:, draw.pick(-1, 1)] = inputs[:, 0] * draw.pick(1, 2, 3, 1, -1, 1)
+    return inputs
+
+
+def zero_column(draw: Draw) -> Array:
+    inputs = scattered(draw)
+    inputs[:, draw.pick(0, -1, 1)] = 0
+    return inputs
+
+
+def dummies(draw: Draw) -> Array:
+    """An indicator for every group, so that they add up to the intercept."""
+    return np.eye(draw.columns)[draw.random.permutation(draw.rows) % draw.columns]
+
+
+def signal(draw: Draw, design: Array) -> Array:
+    """A combination of the columns in which each one matters, whatever its units."""
+    varies = np.ptp(design, axis=0) > 0
+    centred = design if varies.all() else design - varies * design.mean(axis=0)
+    sizes = np.abs(centred).max(axis=0)
+    effects = draw.random.uniform(1, 5, len(sizes)) * draw.random.choice([-1, 1], len(sizes))
+    return np.asarray(centred / np.where(sizes > 0, sizes, 1) @ effects)
+
+
+def noisy(*levels: float, times: Sequence[float] = (1,), plus: Sequence[float] = (0,)) -> Response:
+    def response(draw: Draw, design: Array) -> Array:
+        y = signal(draw, design) + draw.pick(*levels) * draw.noise()
+        return y * draw.pick(*times) + draw.pick(*plus)
+
+    return response
+
+
+def exact(draw: Draw, design: Array) -> Array:
+    return design @ draw.random.integers(-5, 6, design.shape[1]).astype(float)
+
+
+def nearly_exact(draw: Draw, design: Array) -> Array:
+    return exact(draw, design) + draw.noise() * draw.pick(1e-6, 1e-8, 1e-10)
+
+
+def small_effect(draw: Draw, design: Array) -> Array:
+    effects = draw.random.uniform(1, 2, design.shape[1])
+    effects[draw.pick(0, -1)] *= draw.pick(1e-5, 1e-8, 1e-11)
+    return design @ effects
+
+
+def outliers(draw: Draw, design: Array) -> Array:
+    y = noisy(0.1)(draw, design)
+    y[draw.random.integers(draw.rows)] = draw.pick(50, -999, 1e6, -9999, -1e3, 1e9)
+    return y
+
+
+def large_residual(draw: Draw, design: Array) -> Array:
+    basis, noise = np.linalg.qr(design).Q, draw.noise()
+    residual = noise - basis @ (basis.T @ noise)
+    return np.asarray(signal(draw, design) + draw.pick(1e2, 1e4, 1e6, 1e8) * residual)
+
+
+def constant(draw: Draw, design: Array) -> Array:
+    return np.full(len(design), draw.pick(0, 0.1, 5, -1e9, 1 / 3))
+
+
+def repeated_response(draw: Draw, design: Array) -> Array:
+    """Some rows repeat whole, others only in their inputs."""
+    y = noisy(1)(draw, design)
+    y[1], y[3] = y[0], y[2]
+    return y
+
+
+def response_with_zeros(draw: Draw, design: Array) -> Array:
+    y = noisy(1)(draw, design)
+    y[[draw.pick(1, 0, 2), -2]] = 0
+    return y
+
+
+def moderate_weights(draw: Draw) -> Array:
+    return draw.random.integers(1, 17, draw.rows) / 4
+
+
+def uneven_weights(draw: Draw) -> Array:
+    reach, size = draw.pick((2, 1), (4, 1), (0.5, 1e-18), (6, 1), (0.5, 1e18), (1e-7, 1))
+    return np.asarray(size * 10 ** draw.random.uniform(-reach, reach, draw.rows))
+
+
+def zero_weights(draw: Draw) -> Array:
+    weights = moderate_weights(draw)
+    weights[[draw.pick(0, -1, 1), 2]] = 0
+    return weights
