@@ -25,6 +25,10 @@ def _spare_rows(*counts: int) -> Rows:
     return lambda variant, parameters: max(1, parameters + counts[variant % len(counts)])
 
 
+_FEW = _spare_rows(4, 7, 10, 5, 12, 6, 9)
+_NOISY = make.noisy(0.5, 0.05, 1)
+
+
 @dataclass(frozen=True)
 class Dataset:
     family: str
@@ -41,9 +45,9 @@ class Family:
     name: str
     summary: str
     inputs: make.Inputs = make.scattered
-    response: make.Response = make.noisy(0.5, 0.05, 1)
+    response: make.Response = _NOISY
     weights: Callable[[Draw], Array] = make.moderate_weights
-    rows: Rows = _spare_rows(4, 7, 10, 5, 12, 6, 9)
+    rows: Rows = _FEW
     columns: tuple[int, ...] = (1, 2, 1, 3, 4)  # how many inputs, where no model says
     count: int = 6
     intercept: bool = True
