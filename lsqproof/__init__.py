@@ -4,6 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from lsqproof.auditing.audits import audit as audit
+    from lsqproof.auditing.export import export_cases as export_cases
+    from lsqproof.auditing.programs import Program as Program
+    from lsqproof.auditing.testing import assert_least_squares as assert_least_squares
+    from lsqproof.auditing.testing import audit_cases as audit_cases
     from lsqproof.errors import InputError as InputError
     from lsqproof.solvers.exact import Accumulator as Accumulator
     from lsqproof.solvers.exact import lstsq as lstsq
@@ -17,6 +22,11 @@ _HOMES = {
     "lstsq": "solvers.exact",
     "Accumulator": "solvers.exact",
     "RankDeficientError": "solvers.solution",
+    "audit": "auditing.audits",
+    "export_cases": "auditing.export",
+    "Program": "auditing.programs",
+    "assert_least_squares": "auditing.testing",
+    "audit_cases": "auditing.testing",
 }
 __all__ = list(_HOMES)
 
