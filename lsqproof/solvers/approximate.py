@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from lsqproof.solvers import accuracy
 from lsqproof.solvers.gram import Array
-from lsqproof.solvers.rounding import log10, to_fraction
+from lsqproof.solvers.rounding import to_fraction
 
 
 def numpy_lstsq(X: Any, y: Any, *, weights: Any = None, ridge: Any = 0) -> Array:
@@ -79,11 +80,5 @@ def mpmath_lstsq(
 
 
 def correct_digits(values: Iterable[Any], exact: Sequence[Fraction], most: float = 17) -> float:
-    """The fewest correct digits of any entry. Against an exact zero the error is absolute."""
-    digits = float(most)
-    for value, truth in zip(values, exact, strict=True):
-        if isinstance(value, float | np.floating) and not np.isfinite(value):
-            return 0.0
-        if error := abs(to_fraction(value) - truth):
-            digits = min(digits, -log10(error / (abs(truth) or 1)))
-    return max(0.0, digits)
+    """The fewest correct digits of any entry."""
+    return min(accuracy.correct_digits(*pair, most) for pair in zip(values, exact, strict=True))

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from lsqproof.errors import InputError
-from lsqproof.solvers.gram import Gram, gram_of_rationals
-from lsqproof.solvers.inputs import Panel, column_names, panels
-from lsqproof.solvers.solution import Solution, solve
+from lsqproof.solvers.gram import Array, Gram, gram_of_rationals, total
+from lsqproof.solvers.inputs import Block, Panel, column_names, panels
+from lsqproof.solvers.solution import Solution
+from lsqproof.solvers.splitting import gram_of_floats
+
+_CACHED_CELLS = 1 << 15
+_THIN_COLUMNS = 100  # beyond which BLAS makes good use of its own threads
 
 
 def lstsq(
@@ -23,35 +29,34 @@ def lstsq(
     >>> lstsq([[1, 1], [2, 1], [3, 1]], [1, 2, 2]).exact
     (Fraction(1, 2), Fraction(2, 3))
     """
-    return Accumulator(X, y, weights=weights).solve(ridge=ridge, minimum_norm=minimum_norm)
+    solution = reference(X, y, weights=weights, ridge=ridge)
+    solution.require_trustworthy(minimum_norm)
+    return solution
+
+
+def reference(X: Any, y: Any, *, weights: Any = None, ridge: Any = 0) -> Solution:
+    """The solution of minimum norm, with no error or warning about dependent columns."""
+    return Solution(_some(gram_of(X, y, weights)), ridge, column_names(X))
 
 
 class Accumulator:
     """Rows taken a chunk at a time, in memory that does not grow with their number.
 
-    Accumulators add with `+` or `sum` and pickle. Nothing is rounded on the way, so the solution
+    Accumulators add with `+` or `sum`, and pickle. Nothing is rounded on the way, so the solution
     is the same to the last bit for every split and every order.
     """
 
     def __init__(self, X: Any = None, y: Any = None, *, weights: Any = None) -> None:
         self._gram: Gram | None = None
         self._names: tuple[str, ...] | None = None
-        self._roundoff = 0.0
         if X is not None or y is not None:
             self.add(X, y, weights=weights)
 
     def add(self, X: Any, y: Any, *, weights: Any = None) -> Accumulator:
         """Take in more rows: all of them, or none if any is refused."""
-        gram, roundoff = None, 0.0
-        for panel in panels(X, y, weights):
-            part = _gram_of(panel)
-            gram = part if gram is None else gram + part
-            roundoff = max(roundoff, *[block.roundoff for block in panel.blocks[:-1]])
-        return self._absorb(gram, column_names(X), roundoff)
+        return self._absorb(gram_of(X, y, weights), column_names(X))
 
-    def _absorb(
-        self, gram: Gram | None, names: tuple[str, ...] | None, roundoff: float
-    ) -> Accumulator:
+    def _absorb(self, gram: Gram | None, names: tuple[str, ...] | None) -> Accumulator:
         if gram is None:
             return self
         if self._gram is not None:
@@ -61,16 +66,12 @@ class Accumulator:
                 raise InputError(f"chunks have different columns: {self._names} and {names}")
             gram = self._gram + gram
         self._gram, self._names = gram, self._names or names
-        self._roundoff = max(self._roundoff, roundoff)
         return self
 
     def __add__(self, other: Accumulator) -> Accumulator:
         if not isinstance(other, Accumulator):
             return NotImplemented
-        total = Accumulator()
-        for part in (self, other):
-            total._absorb(part._gram, part._names, part._roundoff)
-        return total
+        return Accumulator()._absorb(self._gram, self._names)._absorb(other._gram, other._names)
 
     def __radd__(self, other: int) -> Accumulator:
         """`sum` starts from 0."""
@@ -82,26 +83,71 @@ class Accumulator:
 
     def solve(self, *, ridge: Any = 0, minimum_norm: bool = False) -> Solution:
         """What `lstsq` gives on all the rows so far."""
-        if self._gram is None:
-            raise InputError("there are no rows to fit")
-        return solve(self._gram, ridge, minimum_norm, self._names, self._roundoff)
+        solution = Solution(_some(self._gram), ridge, self._names)
+        solution.require_trustworthy(minimum_norm)
+        return solution
 
     def __repr__(self) -> str:
         columns = self._gram.columns if self._gram else 0
         return f"<Accumulator of {self.rows} rows and {columns} columns>"
 
 
-def _gram_of(panel: Panel) -> Gram:
-    weights = None
-    if panel.weights:
-        weights = panel.weights.rationals()
-        for row, _ in np.argwhere(weights < 0)[:1]:
-            raise panel.weights.refuse(row, 0, "a negative entry")
-    if all(block.fits_float64() for block in panel.blocks):
-        table = np.concatenate([block.values for block in panel.blocks], axis=1, dtype=float)
-        if not np.isfinite(table).all():
-            for block in panel.blocks:
+def _some(gram: Gram | None) -> Gram:
+    if gram is None:
+        raise InputError("there are no rows to fit")
+    return gram
+
+
+def gram_of(X: Any, y: Any, weights: Any = None) -> Gram | None:
+    """None if there are no rows."""
+    parts: Iterator[Panel] = panels(X, y, weights)
+    first, second = next(parts, None), next(parts, None)
+    if first is None or second is None:
+        return first and _gram_of_panel(first)
+    parts = chain((first, second), parts)
+    if first.columns > _THIN_COLUMNS:
+        return total(map(_gram_of_panel, parts))
+    from lsqproof.solvers.threads import map_in_threads
+
+    return total(map_in_threads(_gram_of_panel, parts))
+
+
+def _gram_of_panel(panel: Panel) -> Gram:
+    blocks, weights = panel.blocks, panel.weights
+    every = [*blocks, weights] if weights else blocks
+    if all(map(Block.fits_float64, every)):
+        if weights:
+            weights.require_not_negative(weights.values)
+        try:
+            gram = gram_of_floats(_float_columns(every), weights is not None)
+        except FloatingPointError:
+            for block in every:
                 block.require_finite()
+            raise
     else:
-        table = np.concatenate([block.rationals() for block in panel.blocks], axis=1)
+        gram = total(map(_gram_of_any_numbers, panel.parts(_CACHED_CELLS)))
+    *of_x, of_y = map(Block.roundoff, blocks)
+    gram.roundoff = max(of_x), of_y
+    return gram
+
+
+def _float_columns(blocks: list[Block]) -> Array:
+    arrays = [block.values.T for block in blocks]
+    count, rows = sum(map(len, arrays)), arrays[0].shape[1]
+    columns = np.empty((count, rows))
+    step = max(_CACHED_CELLS // count, 64)  # transposing is quick only within the cache
+    if rows <= step:
+        return np.concatenate(arrays, out=columns)
+    for start in range(0, rows, step):
+        part = slice(start, start + step)
+        np.concatenate([array[:, part] for array in arrays], out=columns[:, part])
+    return columns
+
+
+def _gram_of_any_numbers(panel: Panel) -> Gram:
+    table = np.concatenate([block.rationals() for block in panel.blocks], axis=1)
+    if panel.weights is None:
+        return gram_of_rationals(table, None)
+    weights = panel.weights.rationals()
+    panel.weights.require_not_negative(weights)
     return gram_of_rationals(table, weights)

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -13,17 +16,20 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Gram:
     """ZᵀWZ for Z = [X y 1], as Python integers over one denominator."""
 
     numerators: Array
     denominator: int
     rows: int  # those of non-zero weight
+    roundoff: tuple[float, float] = (0.0, 0.0)  # with which X and y may have been stored
 
     def __add__(self, other: Gram) -> Gram:
         common = math.lcm(self.denominator, other.denominator)
-        return Gram(self._over(common) + other._over(common), common, self.rows + other.rows)
+        of_x, of_y = map(max, self.roundoff, other.roundoff)
+        numerators = self._over(common) + other._over(common)
+        return Gram(numerators, common, self.rows + other.rows, (of_x, of_y))
 
     def _over(self, denominator: int) -> Array:
         factor = denominator // self.denominator
@@ -33,6 +39,10 @@ class Gram:
     def columns(self) -> int:
         """Those of X."""
         return len(self.numerators) - 2
+
+
+def total(grams: Iterable[Gram]) -> Gram:
+    return reduce(add, grams)
 
 
 def to_flint(integers: Array) -> fmpz_mat:
@@ -47,10 +57,12 @@ def from_flint(matrix: fmpz_mat) -> Array:
 
 def gram_of_rationals(table: Array, weights: Array | None) -> Gram:
     """The Gram matrix of the rows [X y], by products of big integers."""
-    integers, denominator = _integers(table)
-    integers = np.concatenate([integers, np.full((len(table), 1), denominator, object)], axis=1)
+    rows, columns = table.shape
+    integers = np.empty((rows, columns + 1), object)
+    integers[:, :-1], denominator = _integers(table)
+    integers[:, -1] = denominator
     left = right = to_flint(integers)
-    rows, denominator = len(table), denominator**2
+    denominator *= denominator
     if weights is not None:
         factors, divisor = _integers(weights)
         left = to_flint(integers * factors)
@@ -64,6 +76,8 @@ def _integers(values: Array) -> tuple[Array, int]:
         denominator = math.lcm(*{value.denominator for value in values.flat})
         integers = [value.numerator * (denominator // value.denominator) for value in values.flat]
         return np.array(integers, dtype=object).reshape(values.shape), denominator
+    if not np.isfinite(values).all():
+        raise FloatingPointError("the data are not finite")
     mantissas, exponents = np.frexp(values)
     lowest = int(exponents.min(initial=0))
     whole = (mantissas * 2.0**53).astype(np.int64).astype(object)

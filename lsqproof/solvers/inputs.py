@@ -1,5 +1,7 @@
 """Arrays, lists and data frames, cut into panels of rows without changing any value."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -15,7 +17,7 @@ from lsqproof.solvers.rounding import to_fraction
 MAX_COLUMNS = 2_000
 MAX_DECIMAL_EXPONENT = 1_000
 _PANEL_CELLS = 1 << 20
-_OBJECT_PANEL_CELLS = 1 << 16
+_SEQUENCES = (list, tuple, range)
 _ROUNDOFF = {2: 2.0**-11, 4: 2.0**-24}  # by the size of a float in bytes
 
 
@@ -34,7 +36,6 @@ class Block:
             place += f", column {self.first_column + column}"
         return InputError(f"{self.argument} has {problem} in {place} (counting from 0)")
 
-    @property
     def roundoff(self) -> float:
         """The relative error with which these numbers may have been stored."""
         kind = self.values.dtype.kind
@@ -62,6 +63,14 @@ class Block:
                 raise self.refuse(*divmod(position, self.values.shape[1]), str(error)) from None
         return np.array(exact, dtype=object).reshape(self.values.shape)
 
+    def require_not_negative(self, values: Array) -> None:
+        if (negative := values < 0).any():
+            raise self.refuse(int(negative.argmax()), 0, "a negative entry")
+
+    def part(self, start: int, rows: int) -> Block:
+        values = self.values[start : start + rows]
+        return Block(values, self.argument, self.first_row + start, self.first_column)
+
     def require_finite(self) -> None:
         for row, column in np.argwhere(~np.isfinite(self.values))[:1]:
             raise self.refuse(row, column, str(self.values[row, column]))
@@ -84,6 +93,20 @@ class Panel:
     blocks: list[Block]  # those of X, then y
     weights: Block | None
 
+    @property
+    def columns(self) -> int:
+        return _width(self.blocks) - 1
+
+    def parts(self, cells: int) -> Iterator[Panel]:
+        rows = max(cells // self.columns, 64)
+        for start in range(0, len(self.blocks[0].values), rows):
+            blocks = [block.part(start, rows) for block in self.blocks]
+            yield Panel(blocks, self.weights and self.weights.part(start, rows))
+
+
+def _width(blocks: list[Block]) -> int:
+    return sum([block.values.shape[1] for block in blocks])
+
 
 def column_names(X: Any) -> tuple[str, ...] | None:
     return tuple(map(str, X.columns)) if hasattr(X, "columns") else None
@@ -92,48 +115,50 @@ def column_names(X: Any) -> tuple[str, ...] | None:
 def panels(X: Any, y: Any, weights: Any) -> Iterator[Panel]:
     """Views, or copies of bounded size, that together hold each row once."""
     X = _sliceable(X, "X")
-    vectors = {"y": _sliceable(y, "y")}
-    if weights is not None:
-        vectors["weights"] = _sliceable(weights, "weights")
     rows = len(X)
-    for argument, vector in vectors.items():
-        if len(vector) != rows:
-            raise InputError(f"X has {rows} rows but {argument} has {len(vector)}")
+    y = _sliceable(y, "y", rows)
+    weights = None if weights is None else _sliceable(weights, "weights", rows)
     if not rows:
         return
-    width = sum(block.values.shape[1] for block in _matrix_blocks(X[:1], 0))
+    width = X.shape[1] if getattr(X, "ndim", 0) == 2 else _width(_matrix_blocks(X[:1], 0))
     if not 0 < width <= MAX_COLUMNS:
         raise InputError(f"X has {width} columns; from 1 to {MAX_COLUMNS} are supported")
-    step = max(_PANEL_CELLS // (width + 1), 2048)
+    step = _panel_rows(rows, width + 1)
     for start in range(0, rows, step):
         blocks = _matrix_blocks(X[start : start + step], start)
-        if sum(block.values.shape[1] for block in blocks) != width:
+        if _width(blocks) != width:
             raise InputError(f"row {start} of X does not have the {width} entries of row 0")
-        response, *rest = (
-            _vector_block(vector[start : start + step], argument, start)
-            for argument, vector in vectors.items()
-        )
-        yield Panel([*blocks, response], rest[0] if rest else None)
+        blocks.append(_vector_block(y[start : start + step], "y", start))
+        if weights is None:
+            yield Panel(blocks, None)
+        else:
+            yield Panel(blocks, _vector_block(weights[start : start + step], "weights", start))
 
 
-def _sliceable(data: Any, argument: str) -> Any:
-    if type(data) is np.ndarray and data.ndim:
-        return data
-    if isinstance(data, np.ma.MaskedArray) and np.ma.is_masked(data):
-        row = np.argwhere(np.ma.getmaskarray(data))[0, 0]
-        raise InputError(f"{argument} has a masked entry in row {row} (counting from 0)")
-    if isinstance(data, list | tuple | range) or hasattr(data, "columns"):
-        return data
-    array = np.asarray(data)
-    if not array.ndim:
-        raise InputError(
-            f"{argument} must be an array, a list or a data frame, with one row a point"
-        )
-    return array
+def _panel_rows(rows: int, width: int) -> int:
+    """Equal panels, and an even number of them, keep two threads busy to the end."""
+    if rows * width < _PANEL_CELLS // 4 or rows < 4096:
+        return rows
+    pairs = -(-rows // (2 * max(_PANEL_CELLS // width, 2048)))
+    return -(-rows // (2 * pairs))
+
+
+def _sliceable(data: Any, argument: str, rows: int | None = None) -> Any:
+    if type(data) is not np.ndarray:
+        if isinstance(data, np.ma.MaskedArray) and np.ma.is_masked(data):
+            row = np.argwhere(np.ma.getmaskarray(data))[0, 0]
+            raise InputError(f"{argument} has a masked entry in row {row} (counting from 0)")
+        if not isinstance(data, _SEQUENCES) and not hasattr(data, "columns"):
+            data = np.asarray(data)
+    if getattr(data, "ndim", 1) == 0:
+        raise InputError(f"{argument} must be an array, a list or a data frame, one row a point")
+    if rows is not None and len(data) != rows:
+        raise InputError(f"X has {rows} rows but {argument} has {len(data)}")
+    return data
 
 
 def _array(data: Any, argument: str, start: int) -> Array:
-    if not isinstance(data, list | tuple | range):
+    if not isinstance(data, _SEQUENCES):
         return np.asarray(data)
     try:
         array = np.array(data)

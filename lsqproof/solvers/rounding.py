@@ -53,8 +53,3 @@ def to_decimal(value: Rational, digits: int) -> Decimal:
     """The value to `digits` significant digits, or fewer if that is exact."""
     context = Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN)
     return context.divide(Decimal(int(value.numerator)), Decimal(int(value.denominator)))
-
-
-def log10(value: Rational) -> float:
-    """Of a positive number, however far outside the range of floats."""
-    return math.log10(int(value.numerator)) - math.log10(int(value.denominator))

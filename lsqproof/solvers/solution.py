@@ -1,104 +1,68 @@
-"""The solution of the normal equations, and its statistics, each worked out when first asked for."""
+"""A least-squares solution and its statistics, each worked out when it is first asked for."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+import warnings
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
-from flint import fmpq, fmpq_mat
+from flint import arb, fmpq, fmpq_mat
 
 from lsqproof.errors import InputError
-from lsqproof.solvers.gram import Array, Gram, from_flint, to_flint
+from lsqproof.solvers.display import Sheet, listed
+from lsqproof.solvers.gram import Array, Gram, to_flint
 from lsqproof.solvers.inputs import rational
-from lsqproof.solvers.rounding import square_root, to_float, to_fraction
+from lsqproof.solvers.normal import NormalEquations, Rows
+from lsqproof.solvers.rounding import Rational, square_root, to_float, to_fraction
 
-Rows = tuple[tuple[Fraction, ...], ...]
+_Rounded = TypeVar("_Rounded")
+# A column counts as dependent when this many roundoffs would carry it into the span of the others.
+_ROUNDOFFS = 10
+_SHOWN_COLUMNS = 40  # beyond which printing leaves out what takes seconds
 
 
 class RankDeficientError(np.linalg.LinAlgError):
-    """The columns are linearly dependent, so that many coefficients fit equally well."""
+    """The columns are linearly dependent, so that many coefficients fit equally well.
 
-    def __init__(self, solution: Solution) -> None:
-        super().__init__(solution)
-        self.solution = solution  # the one of minimum norm
-        self.rank = solution.rank
-        self.null_space = solution.null_space
-        self.dependent = tuple(j for j, row in enumerate(zip(*self.null_space)) if any(row))
+    They are `solution`, which has the minimum norm, plus any combination of the `null_space`.
+    """
+
+    def __init__(self, solution: Solution, message: str) -> None:
+        super().__init__(solution, message)
+        self.solution, self.rank = solution, solution.rank
+        self.null_space, self.dependent = solution.null_space, solution.dependent
 
     def __str__(self) -> str:
-        return f"columns {self.dependent} are dependent"
+        return str(self.args[1])
 
 
-def solve(
-    gram: Gram, ridge: Any, minimum_norm: bool, names: Sequence[str] | None, roundoff: float
-) -> Solution:
-    solution = Solution(gram, penalties(ridge, gram.columns), names, roundoff)
-    if len(solution.basis) < gram.columns and not minimum_norm:
-        raise RankDeficientError(solution)
-    return solution
-
-
-def penalties(ridge: Any, columns: int) -> tuple[Fraction | int, ...]:
-    entries = list(ridge) if np.iterable(ridge) else [ridge] * columns
-    if len(entries) != columns:
-        raise InputError(f"ridge has {len(entries)} entries for {columns} columns")
-    try:
-        exact = tuple(map(rational, entries))
-    except InputError as error:
-        raise InputError(f"ridge has {error} as a penalty") from None
-    if min(exact) < 0:
-        raise InputError("ridge must not be negative")
-    return exact
+class NearlyDependentWarning(UserWarning):
+    """The columns are independent only through the rounding of their entries."""
 
 
 class Solution:
     """An exact least-squares solution. It holds no reference to the data."""
 
-    def __init__(
-        self,
-        gram: Gram,
-        ridge: tuple[Fraction | int, ...],
-        names: Sequence[str] | None,
-        roundoff: float,
-    ) -> None:
-        self._gram, self.ridge, self.names, self.roundoff = gram, ridge, names, roundoff
-        self.rows = gram.rows
-        m = gram.columns
-        # The normal equations [A c], which are these integers over this denominator.
-        self._system, self._denominator = gram.numerators[:m, : m + 1], gram.denominator
-        if any(ridge):
-            scale = math.lcm(*(penalty.denominator for penalty in ridge))
-            self._system, self._denominator = self._system * scale, self._denominator * scale
-            for j, penalty in enumerate(ridge):
-                self._system[j, j] += int(penalty * self._denominator)
-        self.basis = tuple(range(m))
-        self.null_space: Rows = ()
-        try:
-            exact = self.exact_matrix
-        except ZeroDivisionError:
-            self.basis, self.null_space = _basis_and_null_space(self._system[:, :-1])
-            exact = self.exact_matrix
-        self.coefficients = np.array([to_float(value) for value in exact.entries()])
+    def __init__(self, gram: Gram, ridge: Any = 0, names: Sequence[str] | None = None) -> None:
+        self._gram, self.names, self.rows = gram, names, gram.rows
+        self.ridge = _penalties(ridge, gram.columns)
+        self._equations = equations = NormalEquations(gram, self.ridge)
+        self.coefficients: Array = equations.coefficients
+        self.basis, self.null_space = equations.basis, equations.null_space
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
-        return Solution, (self._gram, self.ridge, self.names, self.roundoff)
+        return Solution, (self._gram, self.ridge, self.names)
 
-    def _shortest(self, right: Array) -> fmpq_mat:
-        """The shortest x with A x = right, for columns `right` in the range of A."""
-        if not self.null_space:
-            return to_flint(self._system[:, :-1]).solve(to_flint(right))
-        rows = list(self.basis)
-        independent = to_flint(self._system[rows, :-1])
-        across = independent.transpose()
-        return fmpq_mat(across) * (independent * across).solve(to_flint(right[rows]))
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array(self.coefficients, dtype=dtype, copy=copy)
 
-    @cached_property
+    @property
     def exact_matrix(self) -> fmpq_mat:
-        return self._shortest(self._system[:, -1:])
+        return self._equations.exact
 
     @cached_property
     def exact(self) -> tuple[Fraction, ...]:
@@ -107,9 +71,15 @@ class Solution:
     @cached_property
     def rank(self) -> int:
         """Of the rows of X that have weight."""
-        if any(self.ridge):
-            return to_flint(self._gram.numerators[:-2, :-2]).rank()
-        return len(self.basis)
+        return self._rank_of(range(self._gram.columns)) if any(self.ridge) else len(self.basis)
+
+    def _rank_of(self, columns: Sequence[int]) -> int:
+        return int(to_flint(self._gram.numerators[np.ix_(columns, columns)]).rank())
+
+    @property
+    def dependent(self) -> tuple[int, ...]:
+        """The columns that take part in a dependence."""
+        return tuple(j for j, row in enumerate(zip(*self.null_space, strict=True)) if any(row))
 
     @cached_property
     def gram_matrix(self) -> fmpq_mat:
@@ -122,16 +92,7 @@ class Solution:
 
     @cached_property
     def inverse_matrix(self) -> fmpq_mat:
-        m = self._gram.columns
-        if not self.null_space:
-            return fmpq_mat(to_flint(self._system[:, :-1])).inv() * self._denominator
-        padded = fmpq_mat(m, m)
-        if self.basis:
-            inverse = to_flint(self._system[np.ix_(self.basis, self.basis)]).inv()
-            for i, row in zip(self.basis, inverse.tolist(), strict=True):
-                for j, entry in zip(self.basis, row, strict=True):
-                    padded[i, j] = entry * self._denominator
-        return padded
+        return self._equations.inverse()
 
     @cached_property
     def inverse(self) -> Rows:
@@ -141,22 +102,165 @@ class Solution:
     @cached_property
     def rss(self) -> Fraction:
         """The weighted sum of squared residuals, without the ridge penalty."""
-        b = fmpq_mat([[*self.exact_matrix.entries(), fmpq(-1)]])
-        return to_fraction((b * self.gram_matrix * b.transpose())[0, 0])
+        b, scale = fmpq_mat([[*self.exact_matrix.entries(), -1]]).numer_denom()
+        total = (b * to_flint(self._gram.numerators[:-1, :-1]) * b.transpose())[0, 0]
+        return Fraction(int(total), int(scale) ** 2 * self._gram.denominator)
+
+    @property
+    def variance(self) -> Fraction | None:
+        """The estimate of σ², if any degree of freedom is left."""
+        return self.rss / (self.rows - self.rank) if self.rows > self.rank else None
+
+    @property
+    def residual_sd(self) -> float | None:
+        return None if self.variance is None else square_root(self.variance)
+
+    @cached_property
+    def stderr(self) -> Array | None:
+        errors = self.standard_errors(square_root)
+        return None if errors is None else np.array(errors)
+
+    def standard_errors(self, root_of: Callable[[Rational], _Rounded]) -> list[_Rounded] | None:
+        """What `root_of`, a rounded square root, gives on the exact variance of each coefficient."""
+        if self.variance is None:
+            return None
+        variance = fmpq(*self.variance.as_integer_ratio())
+        design = fmpq_mat(to_flint(self._gram.numerators[:-2, :-2])) / self._gram.denominator
+        for intervals in self._equations.variances(design):
+            low, high = ([root_of(variance * ends[k]) for ends in intervals] for k in (0, 1))
+            if low == high:
+                break
+        return low
+
+    @cached_property
+    def centred(self) -> bool:
+        """Whether the columns span a constant, so that R² is measured from the mean."""
+        G, m = self._gram.numerators, self._gram.columns
+        if any(G[j, j] and G[j, -1] ** 2 == G[j, j] * G[-1, -1] for j in range(m)):
+            return True
+        return self.rows > 0 and self._rank_of([*range(m), m + 1]) == self.rank
+
+    @cached_property
+    def exact_r_squared(self) -> Fraction | None:
+        G = self._gram.numerators
+        total = G[-2, -2] - (Fraction(G[-2, -1] ** 2, G[-1, -1]) if self.centred else 0)
+        return 1 - self.rss * self._gram.denominator / total if total else None
+
+    @property
+    def r_squared(self) -> float | None:
+        """None if y does not vary."""
+        return None if self.exact_r_squared is None else to_float(self.exact_r_squared)
+
+    def _norm(self, j: int) -> arb:
+        return (arb(self._gram.numerators[j, j]) / self._gram.denominator).sqrt()
+
+    @cached_property
+    def nearly_dependent(self) -> tuple[int, ...]:
+        """The columns that lie in the span of the others, but for the rounding of the data."""
+        if not (roundoff := self._gram.roundoff[0]):
+            return ()
+        limit = int((_ROUNDOFFS * roundoff) ** -2)
+        if self._equations.inflation_is_below(limit):
+            return ()
+        C = self._equations.rough_inverse
+        return tuple(j for k, j in enumerate(self.basis) if C[k, k] * self._norm(j) ** 2 > limit)
+
+    @cached_property
+    def digits(self) -> float:
+        """How many digits of the largest term bⱼ·Xⱼ, or of y, outlast the rounding of the data.
+
+        From the first-order bound on what a relative change of one roundoff in each column does.
+        Infinite for integers, Fractions and Decimals, which are taken to be exact.
+        """
+        of_x, of_y = self._gram.roundoff
+        if not of_x and not of_y:
+            return math.inf
+        C, y = self._equations.rough_inverse, self._norm(-2)
+        norms = [self._norm(j) for j in self.basis]
+        b = self.exact_matrix.entries()
+        terms = [d * abs(b[j]) for d, j in zip(norms, self.basis, strict=True)]
+        residual = arb(fmpq(*self.rss.as_integer_ratio())).sqrt()
+        direct = of_y * y + of_x * sum(terms)
+        worst = arb(0)
+        for k, norm in enumerate(norms):
+            tilt = of_x * residual * sum(abs(C[k, j].mid()) * d for j, d in enumerate(norms))
+            worst = worst.max(norm * (C[k, k].sqrt() * direct + tilt))
+        if not worst > 0:
+            return math.inf
+        largest = max(term.mid() for term in (y, *terms))
+        return max(0.0, float((largest / worst).log()) / math.log(10))
+
+    def naming(self, columns: Iterable[int]) -> str:
+        return listed([repr(self.names[j]) if self.names else str(j) for j in columns])
+
+    def require_trustworthy(self, minimum_norm: bool) -> None:
+        """Raise if the columns are dependent, and warn if they are so up to rounding."""
+        if self.null_space and not minimum_norm:
+            columns = self.naming(self.dependent)
+            cause = f"columns {columns} are linearly dependent"
+            if len(self.dependent) == len(self.null_space):
+                cause = f"X holds only zeros in column{'s' * (len(self.dependent) > 1)} {columns}"
+            if self.rows < self._gram.columns:
+                cause += f", and there are fewer rows ({self.rows}) than columns"
+            raise RankDeficientError(
+                self,
+                f"{cause}: the rank is {self.rank} of {self._gram.columns}, so the solution is not "
+                "unique; minimum_norm=True gives the shortest",
+            )
+        if self.nearly_dependent:
+            warnings.warn(self._near_dependence(), NearlyDependentWarning, stacklevel=3)
+
+    def _near_dependence(self) -> str:
+        return (
+            f"columns {self.naming(self.nearly_dependent)} are dependent up to the rounding of the "
+            "data, which therefore decides their coefficients"
+        )
+
+    def _sheet(self) -> Sheet:
+        m = self._gram.columns
+        brief = m > _SHOWN_COLUMNS
+        errors = None if brief else self.stderr
+        header = ["column", "coefficient"] + ["standard error"] * (errors is not None)
+        rows = [
+            [self.names[j] if self.names else str(j), repr(float(self.coefficients[j]))]
+            + ([] if errors is None else [f"{errors[j]:.6g}"])
+            for j in range(min(m, _SHOWN_COLUMNS))
+        ]
+        facts = [("rows", str(self.rows)), ("rank", f"{self.rank} of {m}")]
+        if brief:
+            rows.append(["…", "…"])
+        else:
+            figures = {"RSS": to_float(self.rss), "residual SD": self.residual_sd}
+            figures["R²" if self.centred else "R² (uncentred)"] = self.r_squared
+            facts += [(name, f"{v:.10g}") for name, v in figures.items() if v is not None]
+            if self.digits < math.inf:
+                facts.append(("digits that survive the data's rounding", f"{self.digits:.1f}"))
+        notes = [f"Warning: {self._near_dependence()}."] if self.nearly_dependent else []
+        if self.null_space:
+            notes.append(f"Of minimum norm: columns {self.naming(self.dependent)} are dependent.")
+        return Sheet(header, rows, facts, notes)
+
+    def __repr__(self) -> str:
+        return self._sheet().text()
+
+    def _repr_html_(self) -> str:
+        return self._sheet().html()
+
+
+def _penalties(ridge: Any, columns: int) -> tuple[Fraction | int, ...]:
+    if type(ridge) is int and ridge >= 0:
+        return (ridge,) * columns
+    entries = list(ridge) if np.iterable(ridge) else [np.asarray(ridge, object)[()]] * columns
+    try:
+        exact = tuple(map(rational, entries))
+    except InputError as error:
+        raise InputError(f"ridge has {error} as a penalty") from None
+    if len(exact) != columns:
+        raise InputError(f"ridge has {len(exact)} entries for {columns} columns")
+    if min(exact) < 0:
+        raise InputError("ridge must not be negative")
+    return exact
 
 
 def _rows(matrix: fmpq_mat) -> Rows:
     return tuple(tuple(map(to_fraction, row)) for row in matrix.tolist())
-
-
-def _basis_and_null_space(matrix: Array) -> tuple[tuple[int, ...], Rows]:
-    echelon, denominator, rank = to_flint(matrix).rref()
-    rows = from_flint(echelon)[:rank]
-    basis = tuple(int(np.flatnonzero(row)[0]) for row in rows)
-    null_space = []
-    for free in sorted(set(range(len(matrix))) - set(basis)):
-        vector = [Fraction(j == free) for j in range(len(matrix))]
-        for pivot, row in zip(basis, rows, strict=True):
-            vector[pivot] = Fraction(-row[free], int(denominator))
-        null_space.append(tuple(vector))
-    return basis, tuple(null_space)

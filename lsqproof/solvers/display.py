@@ -1,0 +1,50 @@
+"""A table of coefficients with its statistics, for a terminal and for a notebook."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from unicodedata import combining, east_asian_width
+
+from lsqproof.files import printable
+
+_MAX_LISTED = 12
+
+
+@dataclass
+class Sheet:
+    header: list[str]
+    rows: list[list[str]]
+    facts: list[tuple[str, str]]
+    notes: list[str]
+
+    def text(self) -> str:
+        parts = [_aligned([self.header, *self.rows]), _aligned(self.facts), "\n".join(self.notes)]
+        return printable("\n\n".join(filter(None, parts)))
+
+    def html(self) -> str:
+        def line(cells: Sequence[str], tag: str = "td") -> str:
+            return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+        return (
+            f"<table>{line(self.header, 'th')}{''.join(map(line, self.rows))}</table>"
+            f"<table>{''.join(map(line, self.facts))}</table>"
+        ) + "".join(f"<p>{escape(note)}</p>" for note in self.notes)
+
+
+def _width(text: str) -> int:
+    return sum((not combining(c)) + (east_asian_width(c) in "WF") for c in text)
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(c + " " * (w - _width(c)) for c, w in zip(row, widths, strict=True)).rstrip()
+        for row in rows
+    )
+
+
+def listed(words: Sequence[str]) -> str:
+    """`a, b and c`, cut short if there are very many."""
+    if len(words) > _MAX_LISTED:
+        words = [*words[:_MAX_LISTED], f"{len(words) - _MAX_LISTED} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

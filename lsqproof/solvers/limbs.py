@@ -1,0 +1,104 @@
+"""Long integers as stacks of small ones held in float64, on which BLAS makes no error.
+
+`limbs[0]` is the most significant, the base is 2²², and no limb exceeds 2²¹ in size. A sum of 2¹¹
+products of limbs is then an integer of at most 2⁵³, as is every partial sum, so a matrix product
+over that many rows is exact in any order of summation. After Ozaki, Ogita, Oishi and Rump (2012).
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lsqproof.solvers.gram import Array
+
+BITS = 22
+BASE = float(1 << BITS)
+BLOCK_ROWS = 1 << 11
+_INT64_LOAD = 1 << 21  # int64 holds the products of fewer rows times limbs than this
+
+
+def carry(limbs: Array) -> Array:
+    """Bring integers of up to 2⁵² into range, in place. The first limb must have room."""
+    for level in range(len(limbs) - 1, 0, -1):
+        excess = np.rint(limbs[level] * (1 / BASE))
+        limbs[level - 1] += excess
+        excess *= BASE
+        limbs[level] -= excess
+    return limbs
+
+
+def multiply(left: Array, right: Array) -> Array:
+    """The product, entry by entry, with as many limbs as the factors have together."""
+    shape = np.broadcast_shapes(left.shape[1:], right.shape[1:])
+    product = np.zeros((len(left) + len(right), *shape))
+    for level, limb in enumerate(right, 1):
+        product[level : level + len(left)] += left * limb
+    return carry(product)
+
+
+def stack(columns: Sequence[Array], rows: int) -> Array:
+    """Columns of different lengths in limbs, as one array: limb, column, row."""
+    stacked = np.zeros((max(map(len, columns)), len(columns), rows))
+    for j, column in enumerate(columns):
+        stacked[len(stacked) - len(column) :, j] = column
+    return stacked
+
+
+class Products:
+    """A running sum of [Z 1]ᵀ W [Z 1] over chunks of rows that have equally many limbs."""
+
+    def __init__(self) -> None:
+        self._products: Array | int = 0
+        self._sums: Array | int = 0
+        self._weights: Array | None = None
+        self._load = 0
+
+    def add(self, limbs: Array, weights: Array | None = None) -> None:
+        """`limbs` is indexed by limb, column and row; `weights` by limb and row."""
+        depth, columns, rows = limbs.shape
+        self._load += rows * depth
+        if self._load >= _INT64_LOAD:
+            self._products = np.asarray(self._products).astype(object)
+        left = right = limbs.reshape(-1, rows)
+        if weights is not None:
+            left = multiply(limbs, weights).reshape(-1, rows)
+            self._weights = weights.sum(axis=1) + (0 if self._weights is None else self._weights)
+        products = _exact_product(left, right).reshape(-1, columns, depth, columns)
+        self._products = products + self._products
+        self._sums += np.einsum("ij->i", left).reshape(-1, columns)
+
+    def total(self, rows: int) -> Array:
+        """As Python integers. Without weights the last entry is `rows`."""
+        products = np.asarray(self._products)
+        left_depth, columns, depth, _ = products.shape
+        levels = np.zeros((left_depth + depth - 1, columns + 1, columns + 1), products.dtype)
+        for level in range(depth):
+            levels[level : level + left_depth, :-1, :-1] += products[:, :, level]
+        levels[-left_depth:, :-1, -1] = np.asarray(self._sums, np.int64)
+        weights = [rows] if self._weights is None else self._weights
+        levels[-len(weights) :, -1, -1] = np.asarray(weights, np.int64)
+        order = np.arange(columns + 1)
+        upper = order[:, None] <= order
+        total = np.empty(upper.shape, object)
+        total[upper] = total.T[upper] = to_integers(levels[:, upper])
+        return total
+
+
+def to_integers(limbs: Array) -> Array:
+    """Python integers, from limbs of an integer type."""
+    integers: Array
+    integers, *lower = limbs.astype(object)
+    for limb in lower:
+        integers = (integers << BITS) + limb
+    return integers
+
+
+def _exact_product(left: Array, right: Array) -> Array:
+    """left · rightᵀ. NumPy halves the work when both are views of the same memory."""
+    blocks = (right.shape[1] - 1) // BLOCK_ROWS
+    cut = blocks * BLOCK_ROWS
+    total: Array = (left[:, cut:] @ right[:, cut:].T).astype(np.int64)
+    if blocks:
+        a, b = (side[:, :cut].reshape(len(side), blocks, BLOCK_ROWS) for side in (left, right))
+        total += (a.transpose(1, 0, 2) @ b.transpose(1, 2, 0)).astype(np.int64).sum(axis=0)
+    return total
