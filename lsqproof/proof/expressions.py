@@ -49,7 +49,7 @@ class Node(metaclass=_Interned):
     def names(self) -> frozenset[str]:
         """The names in the tree, less the indexes that it binds."""
         own = {self.name} if isinstance(self, Symbol | Entry | Apply) else set()
-        if isinstance(self, Sum | Product | Mean):
+        if isinstance(self, Sum | Product | Mean | Vector):
             limits = [child.names for child in self.children[1:]]
             return (self.body.names - {self.index}).union(*limits)
         return frozenset(own).union(*(child.names for child in self.children))

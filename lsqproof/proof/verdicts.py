@@ -25,10 +25,6 @@ class ShapeClash(Exception):
         self.parts = parts
 
 
-class InternalError(RuntimeError):
-    """The prover and the evaluator disagree."""
-
-
 @dataclass(frozen=True)
 class Counterexample:
     """Values at which every given holds and the claim fails.

@@ -1,0 +1,132 @@
+"""The only source of verdicts: the prover and the evaluator, each checking the other."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from flint import ctx
+
+from lsqproof.proof.budget import OutOfTime, time_limit
+from lsqproof.proof.evaluator.numbers import PRECISION
+from lsqproof.proof.evaluator.trials import Trials
+from lsqproof.proof.explanation import Explainer, as_written
+from lsqproof.proof.expressions import Given, Relation
+from lsqproof.proof.prover.proving import Proof, Prover
+from lsqproof.proof.statement.expansion import Expansion
+from lsqproof.proof.statement.givens import Givens
+from lsqproof.proof.statement.problem import Hypothesis, Problem
+from lsqproof.proof.statement.trees import BOUND
+from lsqproof.proof.verdicts import Counterexample, Decision, ShapeClash, Undecided
+
+FIRST_TRIALS = 2  # before the proof is tried: most false claims fail at once
+RETESTS = 4  # witnesses of a proof
+MOST_TRIALS = 200
+
+
+def decide(
+    claim: Relation, givens: Sequence[Given] = (), *, seconds: float = 1.5, explain: bool = False
+) -> Decision:
+    """Prove the claim for every size, refute it, or say why neither was done."""
+    try:
+        with time_limit(seconds), ctx.workprec(PRECISION):
+            sorted_givens, decisions = Givens(claim, givens), []
+            # Books lay out the derivative of a vector by a vector in both ways.
+            for by_rows in (True, False):
+                expansion = Expansion(sorted_givens, by_rows)
+                try:
+                    decisions.append(_decide(Problem(claim, expansion), seconds, explain))
+                except ShapeClash as clash:
+                    decisions.append(_misshapen(expansion, clash))
+                if decisions[-1].status == "proved" or not expansion.has_jacobian:
+                    break
+            return min(decisions, key=lambda d: ("proved", "undecided", "refuted").index(d.status))
+    except Undecided as reason:
+        return Decision("undecided", str(reason))
+    except RecursionError:
+        return Decision("undecided", "the formula is nested too deeply")
+
+
+def _misshapen(expansion: Expansion, clash: ShapeClash) -> Decision:
+    parts = ((as_written(expansion, part), shape) for part, shape in clash.parts)
+    reason = f"the shapes do not fit: cannot {clash.operation}"
+    return Decision("refuted", reason, clash=ShapeClash(clash.operation, *parts))
+
+
+def _decide(problem: Problem, seconds: float, explain: bool) -> Decision:
+    trials = Trials(problem)
+    if found := _search(trials, FIRST_TRIALS, seconds / 4):
+        return _refuted(problem, found)
+    prover, obstacle = Prover(problem), None
+    try:
+        with time_limit(seconds / 2):
+            proof = prover.prove()
+    except Undecided as reason:
+        proof, obstacle = None, str(reason)
+    except ZeroDivisionError:
+        proof, obstacle = None, "a denominator is always zero, or the givens contradict each other"
+    if proof is not None:
+        return _retested(prover, proof, trials, seconds, explain)
+    if found := _search(trials, MOST_TRIALS, seconds / 2):
+        return _refuted(problem, found)
+    if trials.witnesses:
+        samples = f"it holds on {trials.witnesses} samples"
+        return Decision("undecided", f"{obstacle or 'no proof was found'}; {samples}")
+    return Decision("undecided", obstacle or _NO_WITNESS)
+
+
+_NO_WITNESS = "no example was found that meets the givens and gives both sides a value"
+
+
+def _search(
+    trials: Trials, count: int, seconds: float, enough: int | None = None
+) -> Counterexample | None:
+    try:
+        with time_limit(seconds):
+            return trials.run(count, enough)
+    except OutOfTime:
+        return None
+
+
+def _refuted(problem: Problem, found: Counterexample) -> Decision:
+    if problem.expansion.ambiguity:
+        return Decision("undecided", problem.expansion.ambiguity)
+    return Decision("refuted", "it fails on a counterexample", counterexample=found)
+
+
+def _retested(
+    prover: Prover, proof: Proof, trials: Trials, seconds: float, explain: bool
+) -> Decision:
+    problem, conditions = prover.problem, list(prover.normal.conditions)
+    # The evaluator meets the others as it goes, inside their sums.
+    closed = [c for c in conditions if not any(name.endswith(BOUND) for name in c.names)]
+    trials.conditions = [Hypothesis(condition, {}) for condition in closed]
+    trials.witnesses = 0
+    found = _search(trials, MOST_TRIALS, seconds, 1) or _search(
+        trials, 2 * RETESTS, seconds / 20, RETESTS - 1
+    )
+    if found:
+        return Decision(
+            "undecided", "internal error: the evaluator contradicts a proof; please report it"
+        )
+    if not trials.witnesses:
+        return Decision("undecided", _NO_WITNESS)
+    listed = (
+        r.map(lambda side: as_written(problem.expansion, side))
+        for r in [*problem.implied, *conditions]
+    )
+    decision = Decision("proved", proof.reason, tuple(dict.fromkeys(listed)))
+    if not explain:
+        return decision
+    explainer = Explainer(prover.normal)
+    try:
+        if proof.common is not None:
+            return replace(decision, certificate=explainer.grid(proof.common))
+        if proof.squares is not None:
+            equality = (
+                explainer.equality(proof.squares) if problem.claim.sign in ("<=", ">=") else None
+            )
+            return replace(
+                decision, certificate=explainer.certificate(proof.squares), equality=equality
+            )
+    except OutOfTime:
+        pass
+    return decision

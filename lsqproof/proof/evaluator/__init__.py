@@ -1,0 +1,1 @@
+"""The second judge: concrete numbers, which find counterexamples and re-test proofs."""

@@ -1,0 +1,228 @@
+"""Small data for the evaluator, drawn as they are asked for, in styles that break false claims."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+from random import Random
+
+from flint import fmpq
+
+from lsqproof.proof.evaluator import numbers
+from lsqproof.proof.evaluator.numbers import Real, Rows
+from lsqproof.proof.evaluator.points import Key, Point
+from lsqproof.proof.expressions import ONE, ZERO, Call, Identity, Mul, Number, Symbol
+from lsqproof.proof.statement.problem import Problem
+
+_SIZES = (2, 3, 3, 4, 2, 3, 1, 5, 3, 6, 2, 4, 7, 3, 2, 9, 1, 4, 3, 12)
+_SHAPES = ("free", "constant", "line", "zero", "sorted", "alternating", "spike", "tiny", "large")
+_STRUCTURES = ("free", "definite", "orthonormal", "diagonal", "projector", "singular", "identity")
+
+
+@dataclass(frozen=True)
+class Style:
+    seed: int
+    size: int
+    reach: int  # of the integers drawn
+    special: bool  # whether sequences and matrices take special forms
+
+
+def styles() -> Iterator[Style]:
+    for seed in count():
+        size = _SIZES[seed % len(_SIZES)] if seed % 97 != 96 else 30
+        yield Style(seed, size, 3 if seed < 2 or seed % 3 == 0 else 6, seed > 5 and seed % 5 > 0)
+
+
+class Hints:
+    """What the hypotheses suggest about the data. Every sample is still tested against them."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.positive = {name for name, _ in problem.signed}
+        self.structures = dict.fromkeys(problem.symmetric, "symmetric")
+        self.structures |= dict.fromkeys(problem.semidefinite, "definite")
+        self.bounds: dict[str, list[fmpq]] = {}
+        # The sizes of the sample get the style's size, and numbers of parameters are no larger.
+        self.short = {s.name for _, s in problem.shapes.declared.values() if isinstance(s, Symbol)}
+        self.short -= {
+            s.name
+            for s, _ in problem.shapes.declared.values()
+            if isinstance(s, Symbol) and self._is_tall(problem, s)
+        }
+        for hypothesis in problem.hypotheses:
+            sides = hypothesis.relation.left, hypothesis.relation.right
+            for a, b in (sides, sides[::-1]):
+                match a, b:
+                    case Mul(
+                        (Call("transpose", (Symbol(name),)), Symbol(same))
+                    ), Identity() | Number():
+                        if name == same and b is not ZERO:
+                            self.structures[name] = "orthonormal"
+                    case Mul((Symbol(name), Call("transpose", (Symbol(same),)))), Identity():
+                        if name == same:
+                            self.structures.setdefault(name, "orthonormal")
+                    case Call("sqrt", (Mul((_, Symbol(name))),)), Number():
+                        self.structures[name] = "orthonormal"
+                    case Mul((Symbol(name), *rest)), Symbol(same) if name == same and rest == [b]:
+                        self.structures[name] = "projector"
+            sign = hypothesis.relation.sign
+            small, large = sides if sign.startswith("<") else sides[::-1]
+            if sign[0] in "<>":
+                if isinstance(small, Number) and small.value >= 0 and hasattr(large, "name"):
+                    self.positive.add(large.name)
+                for limit, other in ((small, large), (large, small)):
+                    if isinstance(limit, Number) and limit is not ZERO and hasattr(other, "name"):
+                        self.bounds.setdefault(other.name, []).append(
+                            fmpq(*limit.value.as_integer_ratio())
+                        )
+        for node in problem.claim.walk():
+            if isinstance(node, Call) and node.function in ("log", "sqrt"):
+                (argument,) = node.arguments
+                self.positive.update([argument.name] if hasattr(argument, "name") else [])
+
+    @staticmethod
+    def _is_tall(problem: Problem, size: Symbol) -> bool:
+        return any(
+            r is size and c is not size and c is not ONE
+            for r, c in problem.shapes.declared.values()
+        )
+
+
+class Sample:
+    def __init__(self, problem: Problem, hints: Hints, style: Style) -> None:
+        self.problem, self.hints, self.style = problem, hints, style
+        self.values: dict[Key, Real] = {}
+        self._random = Random(style.seed)
+        self._shapes: dict[str, str] = {}
+        self._all_positive = style.seed % 4 == 3
+
+    def point(self, changes: dict[Key, Real] | None = None) -> Point:
+        if not changes:
+            return Point(self.problem, self.lookup)
+        return Point(self.problem, lambda key: changes[key] if key in changes else self.lookup(key))
+
+    def is_count(self, key: Key) -> bool:
+        return not key[1] and (key[0] in self.problem.sizes or key[0] in self.problem.free)
+
+    def lookup(self, key: Key) -> Real:
+        if key not in self.values:
+            name, places = key
+            if self.is_count(key):
+                self.values[key] = fmpq(self._count(name))
+            elif places and name in self.problem.shapes.declared and self._draw_matrix(name):
+                self.values.setdefault(key, self._number(name))
+            else:
+                self.values[key] = self._term(name, places)
+        return self.values[key]
+
+    def _count(self, name: str) -> int:
+        random, style = self._random, self.style
+        if name in self.problem.free:
+            return random.randint(1, max(1, self.point().whole(self.problem.free[name], {})))
+        size = min(style.size, 6) if self.problem.shapes.declared else style.size
+        if name in self.hints.bounds and style.seed % 2:
+            return max(1, int(random.choice(self.hints.bounds[name])) + random.randint(0, 2))
+        drawn = any(self.is_count(key) and key[0] in self.problem.sizes for key in self.values)
+        if name in self.hints.short and len(self.problem.sizes) > 1:
+            return random.randint(1, size + 1) if style.special else max(1, min(size - 1, 3))
+        return (
+            random.randint(1, size + 1)
+            if drawn and style.seed % 2 and not self.hints.short
+            else size
+        )
+
+    def _number(self, name: str) -> fmpq:
+        random, reach = self._random, self.style.reach
+        if name in self.hints.bounds and self.style.seed % 2:
+            near = fmpq(random.randint(0, 9), 10) * (-1 if self.style.seed % 4 == 1 else 1)
+            return random.choice(self.hints.bounds[name]) + near
+        if self._all_positive or name in self.hints.positive:
+            return fmpq(random.randint(1, reach + 1))
+        return fmpq(
+            random.choice([k for k in range(1 - reach, reach + 1) if k or self.style.special])
+        )
+
+    def _term(self, name: str, places: tuple[int, ...]) -> Real:
+        random = self._random
+        value = self._number(name)
+        if not self.style.special:
+            return value
+        shape = self._shapes.setdefault(name, random.choice(("free", "free", *_SHAPES)))
+        earlier = [v for (n, p), v in self.values.items() if n == name and len(p) == len(places)]
+        others = [v for (n, p), v in self.values.items() if n != name and p == places and places]
+        match shape:
+            case "constant" if earlier:
+                value = earlier[0]
+            case "line" if others:
+                value = (self.style.seed % 3 - 1 or 2) * others[0] + self.style.seed % 2
+            case "zero":
+                value = fmpq(0)
+            case "sorted" if places:
+                value = fmpq(places[0])
+            case "alternating" if places:
+                value = fmpq((-1) ** (places[0] % 2))
+            case "spike" if places:
+                value = fmpq(places[0] == 1)
+            case "tiny":
+                value /= 10
+            case "large":
+                value *= 20
+        # A sequence that is given a sign has it at every index, past the end of the sample too.
+        strict = self.problem.signed.get((name, len(places)))
+        return (
+            value
+            if strict is None or value > 0 or (value == 0 and not strict)
+            else self._number(name)
+        )
+
+    def _draw_matrix(self, name: str) -> bool:
+        """Draw a whole matrix at once, unless it is a vector of no special form."""
+        keys = self.point().keys(Symbol(name), {})
+        structure = self.hints.structures.get(name, "free")
+        is_vector = len(keys[0][0][1]) < 2
+        if (
+            self.style.special
+            and not is_vector
+            and structure != "orthonormal"
+            and self._random.random() < 0.5
+        ):
+            structure = self._random.choice(_STRUCTURES)
+        if is_vector and structure == "free":
+            return False
+        rows = self._structured(name, structure, len(keys), len(keys[0]))
+        for line, values in zip(keys, rows, strict=True):
+            for key, value in zip(line, values, strict=True):
+                self.values.setdefault(key, value)
+        return True
+
+    def _structured(self, name: str, structure: str, height: int, width: int) -> Rows:
+        def free(rows: int, columns: int) -> Rows:
+            return [[self._number(name) for _ in range(columns)] for _ in range(rows)]
+
+        a, size = free(height, width), max(height, width)
+        match structure:
+            case "symmetric" if height == width:
+                return [[a[min(i, j)][max(i, j)] for j in range(size)] for i in range(size)]
+            case "definite" if height == width:
+                lower = [
+                    [
+                        fmpq(int(x) % 3 - 1) * (j < i) + (i == j) * (1 + int(x) % 2)
+                        for j, x in enumerate(row)
+                    ]
+                    for i, row in enumerate(a)
+                ]
+                return numbers.product(lower, numbers.transpose(lower))
+            case "diagonal":
+                return [[x * x * (i == j) for j, x in enumerate(row)] for i, row in enumerate(a)]
+            case "identity":
+                return [row[:width] for row in numbers.identity(size)[:height]]
+            case "singular":
+                return numbers.product(free(height, 1), free(1, width))
+            case "projector" if height == width:
+                basis = free(size, self._random.randint(1, max(1, size - 1)))
+                return numbers.product(basis, numbers.pseudoinverse(basis))
+            case "orthonormal":  # a reflection, with its rows shuffled
+                v = free(size, 1)
+                line = numbers.product(v, numbers.pseudoinverse(v))
+                rows = [[(i == j) - 2 * x for j, x in enumerate(row)] for i, row in enumerate(line)]
+                self._random.shuffle(rows)
+                return [row[:width] for row in rows[:height]]
+        return a

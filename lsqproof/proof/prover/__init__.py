@@ -1,0 +1,1 @@
+"""The first judge: exact algebra, for every size at once."""

@@ -1,0 +1,152 @@
+"""Hypotheses, turned into signs, rules for matrices, solved sequences and scalar equations."""
+
+from itertools import product
+
+from lsqproof.proof.budget import OutOfTime
+from lsqproof.proof.expressions import ZERO, Call, Expr, Mul, Relation
+from lsqproof.proof.prover import grids
+from lsqproof.proof.prover.calculus import Calculus
+from lsqproof.proof.prover.deltas import settled
+from lsqproof.proof.prover.equations import solve, vanishing_part
+from lsqproof.proof.prover.facts import assume_nonnegative, assume_nonzero, plain_ratio
+from lsqproof.proof.prover.grids import Grid
+from lsqproof.proof.prover.inverses import identity
+from lsqproof.proof.prover.normal import Bound, Normaliser
+from lsqproof.proof.prover.ratios import UNITY, Ratio
+from lsqproof.proof.prover.rewriting import assume_zero, spanning_words
+from lsqproof.proof.prover.words import spelled
+from lsqproof.proof.statement.problem import Hypothesis
+from lsqproof.proof.verdicts import Undecided
+
+
+class Assumptions:
+    def __init__(self, normal: Normaliser, calculus: Calculus) -> None:
+        self.normal, self.calculus, self.algebra = normal, calculus, normal.algebra
+        self.zeros: dict[Ratio, None] = {}
+        self.semidefinite: list[Grid] = []
+
+    def assume(self, hypothesis: Hypothesis) -> None:
+        """Use as much of it as the theory can; leaving one out is always sound."""
+        relation = hypothesis.relation.map(self.calculus.resolve)
+        for bound in self._instances(hypothesis):
+            try:
+                self._assume(relation, bound)
+            except OutOfTime:
+                raise
+            except Undecided:
+                continue
+
+    def _instances(self, hypothesis: Hypothesis) -> list[Bound]:
+        """A hypothesis for every index: at the general index, and at those that the claim names."""
+        normal, choices = self.normal, []
+        for level, tree in enumerate(hypothesis.ranges.values()):
+            size = normal.scalar(tree, {})
+            named = [p for atom in self.algebra.atoms if atom.kind == "entry" for p in atom.parts]
+            named = [
+                p
+                for p in named
+                if all(
+                    isinstance(i.label[0], str) and i.label[0] in normal.problem.free
+                    for i in self.algebra.indexes(p)
+                )
+            ]
+            if (count := size.number) is not None and count <= grids.MOST_EXPLICIT:
+                named += [Ratio.of(k + 1) for k in range(int(count))]
+            places = [p for p in dict.fromkeys(named) if self.algebra.within(p, UNITY, size)]
+            choices.append([self.algebra.index(level, UNITY, size).value, *places])
+        return [dict(zip(hypothesis.ranges, places, strict=True)) for places in product(*choices)]
+
+    def _assume(self, relation: Relation, bound: Bound) -> None:
+        algebra, normal = self.algebra, self.normal
+        self._assume_invertible(relation, bound)
+        gap = grids.subtract(normal.grid(relation.left, bound), normal.grid(relation.right, bound))
+        value = gap.cells[0][0]
+        match relation.sign:
+            case "=":
+                self._assume_zero(gap)
+            case "!=":
+                assume_nonzero(
+                    algebra,
+                    settled(algebra, value if gap.is_scalar else grids.squared_norm(algebra, gap)),
+                )
+            case "succ" | "succeq":
+                self._assume_zero(grids.subtract(gap, grids.transpose(algebra, gap)))
+                self.semidefinite.append(gap.map(lambda cell: settled(algebra, cell)))
+                if relation.sign == "succ":
+                    grids.inverse(algebra, gap)
+                for minor in grids.principal_minors(algebra, gap):
+                    assume_nonnegative(algebra, minor, relation.sign == "succ")
+            case sign:
+                signed = value if sign.startswith(">") else -value
+                assume_nonnegative(algebra, settled(algebra, signed), len(sign) == 1)
+
+    def _assume_invertible(self, relation: Relation, bound: Bound) -> None:
+        shapes, matrices = self.normal.shapes, list[Expr]()
+        match relation:
+            case Relation(Call("rank", (matrix,)), "=", size) | Relation(
+                size, "=", Call("rank", (matrix,))
+            ):
+                rows, columns = (self.normal.scalar(side, bound) for side in shapes.of(matrix))
+                rank = self.normal.scalar(size, bound)
+                matrices += [matrix] * (rank == rows == columns)
+                matrices += [Mul((matrix.T, matrix))] * (rank == columns)
+                matrices += [Mul((matrix, matrix.T))] * (rank == rows)
+            case Relation(Call("det", (matrix,)), "!=" | ">" | "<", right) if right is ZERO:
+                matrices.append(matrix)
+            case Relation(matrix, "succ", right) if right is shapes.zeros(shapes.of(right)):
+                matrices.append(matrix)
+        for matrix in matrices:
+            self.normal.inverse(matrix, bound)
+
+    def _assume_zero(self, gap: Grid) -> None:
+        algebra = self.algebra
+        for cell, rows, columns in gap.blocks():
+            if not (cell := settled(algebra, cell)):
+                continue
+            if rows == columns == UNITY:
+                self.zeros[cell] = None
+                self._solve_sequence(cell)
+                self._empty_sums(cell)
+            elif spanning_words(algebra, cell, rows, columns):
+                assume_zero(algebra, cell, rows, columns)
+                self._assume_commuting_inverse(rows)
+            else:
+                self.zeros[cell] = None
+                self._solve_sequence(cell)
+
+    def _assume_commuting_inverse(self, rows: Ratio) -> None:
+        """For square matrices AB = I gives BA = I."""
+        algebra = self.algebra
+        one = identity(algebra, rows)
+        for word, result in list(algebra.rules.items()):
+            if result == one and rows != UNITY:
+                for k in (k for k in range(1, len(word)) if word[k].rows == rows):
+                    assume_zero(algebra, spelled(algebra, word[k:] + word[:k]) - one, rows, rows)
+
+    def _solve_sequence(self, zero: Ratio) -> None:
+        """From an equation that holds at every index, write one sequence by the others."""
+        algebra = self.algebra
+        indexes = list(algebra.indexes(zero))
+        if (
+            len(indexes) != 1
+            or indexes[0].low != UNITY
+            or indexes[0].label[0] not in (0, "row", "column")
+        ):
+            return
+        poly = vanishing_part(algebra, zero)
+        for atom in reversed(algebra.atoms_of(poly)):
+            if atom.kind == "entry" and atom.parts == (indexes[0].value,):
+                value = solve(algebra, poly, atom)
+                if value is not None and atom.label not in self.normal.solved:
+                    self.normal.solved[atom.label] = indexes[0], value
+                    self.normal.memo.clear()
+                    return
+
+    def _empty_sums(self, zero: Ratio) -> None:
+        """A sum of terms that are not negative is zero only if each one is."""
+        algebra = self.algebra
+        for value, (summand, _) in list(self.normal.sums.items()):
+            # The sum is a multiple of `zero`, and holds no index that the summand could share.
+            whole = value and value.top.over(vanishing_part(algebra, zero)) is not None
+            if whole and not algebra.indexes(value) and plain_ratio(algebra, summand):
+                self._solve_sequence(summand)

@@ -1,0 +1,81 @@
+"""The classical inequalities between the atoms of a normal form, added as facts."""
+
+from collections.abc import Iterator
+from itertools import combinations, combinations_with_replacement
+
+from lsqproof.proof.prover import functions, grids
+from lsqproof.proof.prover.algebra import Algebra, Atom
+from lsqproof.proof.prover.facts import assume_nonnegative, plain_ratio
+from lsqproof.proof.prover.gram import frames
+from lsqproof.proof.prover.grids import Grid
+from lsqproof.proof.prover.ratios import UNITY, Ratio
+from lsqproof.proof.prover.sums import total
+
+LARGEST_MINOR = 4
+
+
+def add_lemmas(algebra: Algebra, value: Ratio) -> None:
+    atoms = _inner_atoms(algebra, value)
+    facts = [
+        *_of_functions(algebra, atoms),
+        *_of_sums(algebra, atoms),
+        *_gram_minors(algebra, value),
+    ]
+    for fact in facts:
+        if fact := algebra.tidy(fact):
+            assume_nonnegative(algebra, fact, False)
+
+
+def _inner_atoms(algebra: Algebra, value: Ratio) -> list[Atom]:
+    atoms = dict.fromkeys(algebra.atoms_of(value))
+    for atom in list(atoms):
+        for part in atom.parts if atom.kind in ("root", "abs", "exp", "log") else ():
+            atoms |= dict.fromkeys(_inner_atoms(algebra, part))
+    return list(atoms)
+
+
+def _of_functions(algebra: Algebra, atoms: list[Atom]) -> Iterator[Ratio]:
+    for atom in atoms:
+        if atom.kind == "exp":  # exp(u) ≥ 1 + u
+            for steps in (functions.EXP_STEPS, -functions.EXP_STEPS):
+                yield atom.value**steps - Ratio.of(steps) * atom.parts[0] - 1
+        elif atom.kind == "log":  # log|u| ≤ |u| − 1
+            yield functions.absolute(algebra, atom.parts[0]) - atom.value - 1
+        elif atom.kind in ("sin", "cos", "sign", "delta"):
+            yield from (UNITY - atom.value, UNITY + atom.value)
+
+
+def _of_sums(algebra: Algebra, atoms: list[Atom]) -> Iterator[Ratio]:
+    sums = [atom for atom in atoms if atom.kind == "sum" and not atom.indexes]
+    for index, size in dict.fromkeys((atom.label, atom.parts[1]) for atom in sums):
+        if not algebra.counts_up(size - 1):
+            continue
+        bodies = {atom.parts[0]: atom.value for atom in sums if atom.label is index}
+        squares = {algebra.tidy(body**2): value for body, value in bodies.items()}
+        signed = {UNITY: size} | {b: v for b, v in bodies.items() if plain_ratio(algebra, b)}
+        for f, g in combinations_with_replacement(signed, 2):
+            product = algebra.tidy(f * g)
+            if product in squares:  # Cauchy and Schwarz
+                yield signed[f] * signed[g] - squares[product] ** 2
+            if product in bodies and UNITY not in (f, g):  # the other terms are not negative
+                yield signed[f] * signed[g] - bodies[product]
+        for body, value in bodies.items():
+            if (atom := algebra.as_atom(body)) and atom.kind == "log":  # the means, by Jensen
+                mean = (
+                    total(algebra, functions.absolute(algebra, atom.parts[0]), index, size) / size
+                )
+                yield functions.logarithm(algebra, mean) - value / size
+                yield mean - functions.exponential(algebra, value / size)
+            if body in signed:  # a sum is at least each of its terms
+                for place in {a.parts[0] for a in atoms if a.kind == "entry"}:
+                    if algebra.within(place, UNITY, size):
+                        yield value - algebra.rename(body, {index: place})
+
+
+def _gram_minors(algebra: Algebra, value: Ratio) -> Iterator[Ratio]:
+    for frame in frames(algebra, value.top):
+        count = len(frame.vectors)
+        for order in range(2, count + 1) if frame.apart is None and count <= LARGEST_MINOR else ():
+            for chosen in combinations(range(count), order):
+                cells = tuple(tuple(frame.inner(algebra, j, k) for k in chosen) for j in chosen)
+                yield grids.determinant(algebra, Grid((UNITY,) * order, (UNITY,) * order, cells))

@@ -1,0 +1,43 @@
+"""The matrices of symbolic size that words are spelled with."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from lsqproof.proof.prover.ratios import Ratio
+
+
+@dataclass(eq=False)
+class Letter:
+    kind: str  # "matrix", "ones", "diagonal", "inverse", "pinv", "root", or "opaque" in a det
+    content: Hashable  # a matrix's name, or the entries that the letter was made from
+    rows: Ratio
+    columns: Ratio
+    order: tuple[bool, int, bool]  # later letters, and inverses, are rewritten away first
+    semidefinite: bool = False
+    T: Letter = field(init=False)
+
+    @property
+    def entries(self) -> Ratio:
+        assert isinstance(self.content, Ratio)
+        return self.content
+
+
+Word = tuple[Letter, ...]
+
+
+def transposed(word: Word) -> Word:
+    return tuple(letter.T for letter in reversed(word))
+
+
+def order(word: Word) -> tuple[int, list[tuple[bool, int, bool]]]:
+    """Shorter words first: rewriting goes down this order, so it ends."""
+    return len(word), [letter.order for letter in word]
+
+
+def is_semidefinite(word: Word, cyclic: bool = False) -> bool:
+    """Whether the word, or if `cyclic` some rotation of it, is AᵀA or AᵀPA with P ⪰ 0."""
+    if cyclic:
+        return any(is_semidefinite(word[k:] + word[:k]) for k in range(len(word)))
+    return word == transposed(word) and (len(word) % 2 == 0 or word[len(word) // 2].semidefinite)

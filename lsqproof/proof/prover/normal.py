@@ -1,0 +1,347 @@
+"""The normal form of a tree, and the conditions under which the tree has a value."""
+
+from collections.abc import Hashable
+
+from flint import fmpq
+
+from lsqproof.proof.budget import allow_bits, tick
+from lsqproof.proof.expressions import (
+    ONE,
+    ZERO,
+    Add,
+    Call,
+    Div,
+    Entry,
+    Expr,
+    Identity,
+    Matrix,
+    Mul,
+    Neg,
+    Number,
+    Pow,
+    Product,
+    Relation,
+    Sign,
+    Sum,
+    Symbol,
+    Vector,
+    call,
+)
+from lsqproof.proof.prover import functions, grids, words
+from lsqproof.proof.prover.algebra import Algebra, Atom
+from lsqproof.proof.prover.deltas import delta, settled
+from lsqproof.proof.prover.facts import assume_nonnegative, assume_nonzero, is_nonzero, plain_ratio
+from lsqproof.proof.prover.grids import Grid, partition
+from lsqproof.proof.prover.ratios import NOUGHT, UNITY, Ratio
+from lsqproof.proof.prover.sums import total
+from lsqproof.proof.statement.problem import Problem
+from lsqproof.proof.statement.shapes import SCALAR
+from lsqproof.proof.statement.trees import Held, Within, Zeros, canonical_size
+from lsqproof.proof.verdicts import Undecided
+
+Bound = dict[str, Ratio]  # the value of each bound index
+MOST_WRITTEN_OUT = 200  # terms of a sum or product between two numbers
+
+
+class Normaliser:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.shapes = problem.shapes
+        self.algebra = Algebra(signed_sequences=problem.signed)
+        self.conditions: dict[Relation, None] = {}
+        self.invertible: dict[Expr, None] = {}
+        self.sums: dict[Ratio, tuple[Ratio, Expr]] = {}  # each sum's summand, and its tree
+        self.solved: dict[str, tuple[Atom, Ratio]] = {}  # sequences that a hypothesis determines
+        self.memo: dict[Hashable, Ratio | Grid] = {}
+        for name in sorted(problem.sizes):  # before any index, whose range may hold them
+            self._size(name)
+
+    def _size(self, name: str) -> Ratio:
+        atom = self.algebra.atom("size", name)
+        atom.low = atom.low or UNITY
+        return atom.value
+
+    def scalar(self, tree: Expr, bound: Bound) -> Ratio:
+        value = self._value(tree, bound)
+        return value if isinstance(value, Ratio) else value.cells[0][0]
+
+    def grid(self, tree: Expr, bound: Bound) -> Grid:
+        value = self._value(tree, bound)
+        return Grid.scalar(value) if isinstance(value, Ratio) else value
+
+    def _value(self, tree: Expr, bound: Bound) -> Ratio | Grid:
+        key = tree, *((name, bound[name]) for name in bound if name in tree.names)
+        if key not in self.memo:
+            tick()
+            whole = self.shapes.of(tree) != SCALAR
+            self.memo[key] = self._matrix(tree, bound) if whole else self._scalar(tree, bound)
+        return self.memo[key]
+
+    def _require(self, tree: Expr, sign: Sign, value: Ratio) -> Ratio:
+        """List `tree sign 0` as a condition, unless it plainly holds, and assume it."""
+        algebra = self.algebra
+        value = settled(algebra, value)
+        if sign == "!=":
+            if not is_nonzero(algebra, value):
+                assume_nonzero(algebra, value)
+                self.conditions[Relation(tree, sign, ZERO)] = None
+        elif not plain_ratio(algebra, value, sign == ">"):
+            if plain_ratio(algebra, -value, sign == ">="):
+                raise Undecided("a root or a logarithm has no value in its domain")
+            assume_nonnegative(algebra, value, sign == ">")
+            self.conditions[Relation(tree, sign, ZERO)] = None
+        return value
+
+    def _scalar(self, tree: Expr, bound: Bound) -> Ratio:
+        algebra = self.algebra
+        match tree:
+            case Number(value):
+                return Ratio.of(fmpq(value.numerator, value.denominator))
+            case Symbol(name):
+                return bound[name] if name in bound else self._symbol(name)
+            case Entry(name, indexes):
+                return self._entry(name, tuple(self.scalar(index, bound) for index in indexes))
+            case Add(terms):
+                return Ratio.sum(self.scalar(term, bound) for term in terms)
+            case Neg(body):
+                return -self.scalar(body, bound)
+            case Mul(factors) if all(self.shapes.of(factor) == SCALAR for factor in factors):
+                return algebra.tidy(Ratio.product([self.scalar(f, bound) for f in factors]))
+            case Div(top, bottom):
+                divisor = self._require(bottom, "!=", self.scalar(bottom, bound))
+                return algebra.tidy(self.scalar(top, bound) / divisor)
+            case Pow(base, exponent):
+                return self._power(base, self.scalar(base, bound), self.scalar(exponent, bound))
+            case Call(name, arguments):
+                return self._function(name, arguments, bound)
+            case Product():
+                return self._product(tree, bound)
+            case Within(index, size):
+                place, last = self.scalar(index, bound), self.scalar(size, bound)
+                if not algebra.within(place, UNITY, last):
+                    raise Undecided("an index may lie outside its vector")
+                return place
+        return self._matrix(tree, bound).cells[0][0]
+
+    def _symbol(self, name: str) -> Ratio:
+        if name in self.problem.sizes:
+            return self._size(name)
+        if name in self.problem.free:
+            return self.algebra.index(name, UNITY, self.scalar(self.problem.free[name], {})).value
+        return self.algebra.atom("pi" if name == r"\pi" else "symbol", name).value
+
+    def _entry(self, name: str, places: tuple[Ratio, ...]) -> Ratio:
+        algebra = self.algebra
+        if len(places) == 1 and name in self.solved:
+            index, value = self.solved[name]
+            if algebra.within(places[0], UNITY, index.high or NOUGHT):
+                return algebra.rename(value, {index: places[0]})
+        if len(places) == 2 and name in self.shapes.declared:
+            rows, columns = (self.scalar(side, {}) for side in self.shapes.declared[name])
+            symmetric = name in self.problem.symmetric
+            if partition(rows)[0] != UNITY and partition(columns)[0] != UNITY:
+                letter = words.letter(algebra, "matrix", name, rows, columns, symmetric)
+                letter.semidefinite = name in self.problem.semidefinite
+                return words.entry(algebra, places[0], (letter,), places[1])
+            if symmetric and not (places[0].slots or places[1].slots):
+                places = tuple(sorted(places, key=lambda place: place.top.constant))
+        if not all(algebra.is_integer(place) for place in places):
+            raise Undecided(f"a subscript of {name} is not a whole number")
+        return algebra.atom("entry", name, places).value
+
+    def _power(self, tree: Expr, base: Ratio, exponent: Ratio) -> Ratio:
+        algebra, value = self.algebra, exponent.number
+        if value is not None and value.q <= 2:
+            allow_bits(int(abs(value.p)))
+            if value.q == 2:
+                base = functions.square_root(algebra, self._require(tree, ">=", base))
+            if value < 0:
+                base = self._require(tree, "!=", base)
+            return algebra.tidy(base ** int(value.p))
+        if algebra.is_integer(exponent):
+            if not algebra.counts_up(exponent):
+                self._require(tree, "!=", base)
+            return functions.integer_power(algebra, base, exponent)
+        logarithm = functions.logarithm(algebra, self._require(tree, ">", base))
+        return functions.exponential(algebra, exponent * logarithm)
+
+    def _function(self, name: str, arguments: tuple[Expr, ...], bound: Bound) -> Ratio:
+        algebra, first = self.algebra, arguments[0]
+        match name:
+            case "det":
+                return grids.determinant(algebra, self.grid(first, bound))
+            case "tr":
+                return grids.trace(algebra, self.grid(first, bound))
+            case "rank":
+                return self._rank(first, bound)
+        value = self.scalar(first, bound)
+        match name:
+            case "transpose" | "diag":
+                return value
+            case "delta" if algebra.is_integer(gap := value - self.scalar(arguments[1], bound)):
+                return delta(algebra, gap)
+            case "exp":
+                return functions.exponential(algebra, value)
+            case "log":
+                return functions.logarithm(algebra, self._require(first, ">", value))
+            case "sqrt":
+                return functions.square_root(algebra, self._require(first, ">=", value))
+            case "abs":
+                return functions.absolute(algebra, value)
+            case "sign" if is_nonzero(algebra, value):
+                return algebra.tidy(value / functions.absolute(algebra, value))
+            case "sin" | "sign":
+                return algebra.atom(name, None, (value,)).value
+            case "cos":
+                return functions.cosine(algebra, value)
+        raise Undecided(f"this use of {name} is outside the theory")
+
+    def _rank(self, tree: Expr, bound: Bound) -> Ratio:
+        algebra, matrix = self.algebra, self.grid(tree, bound)
+        flipped = grids.transpose(algebra, matrix)
+        known = [self.grid(other, {}) for other in list(self.invertible)]
+        for a, b in ((flipped, matrix), (matrix, flipped)):
+            if matrix in known or grids.multiply(algebra, a, b) in known:
+                return Ratio.sum(a.rows)
+        if matrix.rows == matrix.columns:
+            gap = grids.subtract(grids.multiply(algebra, matrix, matrix), matrix)
+            if not any(settled(algebra, cell) for cell, _, _ in gap.blocks()):
+                return grids.trace(algebra, matrix)  # of a projector
+        raise Undecided("this rank is outside the theory")
+
+    def _range(self, tree: Sum | Product, bound: Bound) -> tuple[Ratio, Ratio, list[Ratio] | None]:
+        """The limits, and each value of the index if there is a small fixed number of them."""
+        low, high = self.scalar(tree.low, bound), self.scalar(tree.high, bound)
+        count = high - low + 1
+        if not self.algebra.is_integer(low) or not self.algebra.is_integer(high):
+            raise Undecided("the limits of a sum are not whole numbers")
+        if not self.algebra.counts_up(count):
+            if self.algebra.indexes(count):
+                raise Undecided("the limits of an inner sum may cross")
+            self._require(canonical_size(tree.high, -tree.low, ONE), ">=", count)
+        if count.number is not None and count.number <= MOST_WRITTEN_OUT:
+            return low, high, [low + k for k in range(int(count.number))]
+        return low, high, None
+
+    def _product(self, tree: Product, bound: Bound) -> Ratio:
+        algebra = self.algebra
+        low, high, places = self._range(tree, bound)
+        if places is not None:
+            factors = [self.scalar(tree.body, {**bound, tree.index: place}) for place in places]
+            return algebra.tidy(Ratio.product(factors))
+        if low != UNITY:
+            raise Undecided("a product that does not start at 1 is outside the theory")
+        index = algebra.unused_index(low, high, high, *bound.values())
+        body = self.scalar(tree.body, {**bound, tree.index: index.value})
+        return functions.product(algebra, body, index, high)
+
+    def _sum(self, tree: Sum, bound: Bound) -> Grid:
+        algebra = self.algebra
+        low, high, places = self._range(tree, bound)
+        skip = None if tree.skip is None else self.scalar(tree.skip, bound)
+        if skip is not None and not algebra.within(skip, low, high):
+            raise Undecided("the term that a sum leaves out may not be one of its terms")
+        if places is not None and (skip is None or skip in places):
+            terms = [self.grid(tree.body, {**bound, tree.index: p}) for p in places if p != skip]
+            return grids.add(terms or [self.grid(Zeros(*self.shapes.of(tree)), bound)])
+        # A sum that leaves a term out has an index of its own: its conditions skip that term too.
+        index = algebra.unused_index(low, high, low, high, *bound.values())
+        if skip is not None:
+            index = algebra.index((index.label[0], skip), low, high)
+
+        def summed(body: Ratio) -> Ratio:
+            value = total(algebra, body, index, high) - total(algebra, body, index, low - 1)
+            return value if skip is None else value - algebra.rename(body, {index: skip})
+
+        body = self.grid(tree.body, {**bound, tree.index: index.value})
+        result = body.map(summed)
+        if result.is_scalar and skip is None:
+            self.sums[result.cells[0][0]] = body.cells[0][0], tree
+        return result
+
+    def _places(self, role: str, size: Expr, bound: Bound) -> tuple[grids.Sizes, list[Ratio]]:
+        """The blocks along one side of a matrix, and the index within the whole of each."""
+        sizes = partition(self.scalar(size, bound))
+        if not sizes:
+            raise Undecided("a matrix has no rows")
+        if sizes[0] == UNITY:
+            return sizes, [Ratio.of(k + 1) for k in range(len(sizes))]
+        return sizes, [words.axis(self.algebra, role, sizes[0])]
+
+    def _matrix(self, tree: Expr, bound: Bound) -> Grid:
+        algebra = self.algebra
+        match tree:
+            case Symbol() | Zeros():
+                shape = self.shapes.of(tree)
+                (rows, down), (columns, across) = map(
+                    self._places, ("row", "column"), shape, (bound,) * 2
+                )
+
+                def cell(r: int, c: int) -> Ratio:
+                    places = [
+                        p
+                        for p, side in zip((down[r], across[c]), shape, strict=True)
+                        if side is not ONE
+                    ]
+                    return (
+                        self._entry(tree.name, tuple(places))
+                        if isinstance(tree, Symbol)
+                        else NOUGHT
+                    )
+
+                return Grid.of(rows, columns, cell)
+            case Identity(Expr() as size):
+                return grids.diagonal(algebra, self._places("row", size, bound)[0], lambda k: UNITY)
+            case Vector(body, index, size):
+                rows, down = self._places("row", size, bound)
+                if rows[0] == UNITY:
+                    return Grid.of(
+                        rows, (UNITY,), lambda r, _: self.scalar(body, {**bound, index: down[r]})
+                    )
+                inner = algebra.unused_index(UNITY, rows[0], *bound.values())
+                value = self.scalar(body, {**bound, index: inner.value})
+                return Grid(rows, (UNITY,), ((algebra.rename(value, {inner: down[0]}),),))
+            case Held(body):
+                return self.grid(body, bound)
+            case Add(terms):
+                return grids.add([self.grid(term, bound) for term in terms])
+            case Neg(body):
+                return self.grid(body, bound).map(lambda cell: -cell)
+            case Mul(factors):
+                result = self.grid(factors[-1], bound)
+                for factor in reversed(factors[:-1]):
+                    result = grids.multiply(algebra, self.grid(factor, bound), result)
+                return result
+            case Div(top, bottom):
+                scale = self.scalar(ONE / bottom, bound)
+                return self.grid(top, bound).map(lambda cell: cell * scale)
+            case Sum():
+                return self._sum(tree, bound)
+            case Matrix(lines):
+                return grids.stack([[self.grid(block, bound) for block in line] for line in lines])
+            case Pow(base, _):
+                self.conditions[Relation(call("det", base), "!=", ZERO)] = None
+                return self.inverse(base, bound)
+            case Call("transpose", (body,)):
+                return grids.transpose(algebra, self.grid(body, bound))
+            case Call("diag", (body,)):
+                vector = self.grid(body, bound)
+                return grids.diagonal(algebra, vector.rows, lambda k: vector.cells[k][0])
+            case Call("pinv", (body,)):
+                return self._pseudoinverse(body, bound)
+            case Call("sqrt", (body,)):
+                return grids.square_root(algebra, self.grid(body, bound))
+        raise Undecided("a part of the formula is outside the theory")
+
+    def inverse(self, tree: Expr, bound: Bound) -> Grid:
+        """The inverse of a matrix, which is assumed from now on to have one."""
+        if not any(name in tree.names for name in bound):
+            self.invertible[tree] = None
+        return grids.inverse(self.algebra, self.grid(tree, bound))
+
+    def _pseudoinverse(self, tree: Expr, bound: Bound) -> Grid:
+        if tree in self.invertible:
+            return self.inverse(tree, bound)
+        if (gram := Mul((tree.T, tree))) in self.invertible:
+            return self.grid(Mul((gram**-1, tree.T)), bound)
+        return grids.pseudoinverse(self.algebra, self.grid(tree, bound))

@@ -1,0 +1,76 @@
+"""Relations between matrices, turned into rules for words and completed after Knuth and Bendix."""
+
+from collections.abc import Iterator
+
+from lsqproof.proof.prover.algebra import Algebra, Atom
+from lsqproof.proof.prover.deltas import settled
+from lsqproof.proof.prover.facts import is_nonzero
+from lsqproof.proof.prover.letters import Word, order
+from lsqproof.proof.prover.ratios import Ratio
+from lsqproof.proof.prover.words import apply_rule, axis, transpose
+
+MOST_RULES = 60
+LONGEST_OVERLAP = 10
+Pair = tuple[Word, Word]
+
+
+def spanning_words(algebra: Algebra, cell: Ratio, rows: Ratio, columns: Ratio) -> list[Atom]:
+    """The words of a matrix that run from its row to its column, the greatest last."""
+    ends = axis(algebra, "row", rows), axis(algebra, "column", columns)
+    found = [a for a in algebra.atoms_of(cell) if a.kind == "word" and a.parts == ends]
+    return sorted(found, key=lambda atom: order(atom.label))
+
+
+def is_uniform(algebra: Algebra, value: Ratio) -> bool:
+    """Whether the value is the same in every row and column."""
+    return all(index.label[0] not in ("row", "column") for index in algebra.indexes(value))
+
+
+def coefficient(cell: Ratio, atom: Atom) -> Ratio | None:
+    """The coefficient of an atom in which the cell is linear."""
+    degrees = cell.top.by_degree(atom.slot)
+    if max(degrees, default=0) != 1 or any(atom.slot in factor.slots for factor in cell.bottom):
+        return None
+    return Ratio.reduced(degrees[1], cell.bottom)
+
+
+def _add_rule(algebra: Algebra, cell: Ratio, rows: Ratio, columns: Ratio) -> bool:
+    cell = settled(algebra, cell)
+    for lead in spanning_words(algebra, cell, rows, columns)[-1:]:
+        scale = coefficient(cell, lead)
+        if scale and lead.label not in algebra.rules and is_nonzero(algebra, scale):
+            algebra.rules[lead.label] = lead.value - cell / scale
+            algebra.memo.clear()
+            return True
+    return False
+
+
+def assume_zero(algebra: Algebra, cell: Ratio, rows: Ratio, columns: Ratio) -> bool:
+    """Rewrite with `cell` = 0 from now on, if that gives a rule."""
+    added = _add_rule(algebra, cell, rows, columns)
+    flipped = transpose(algebra, cell, rows, columns)
+    return _add_rule(algebra, flipped, columns, rows) or added
+
+
+def _overlaps(first: Word, second: Word) -> Iterator[tuple[Word, int]]:
+    """Each word that starts with `first` and overlaps `second`, and where that one starts."""
+    for start in range(first == second, len(first)):
+        shared = first[start : start + len(second)]
+        if shared == second[: len(shared)]:
+            yield first + second[len(shared) :], start
+
+
+def complete(algebra: Algebra, done: set[Pair]) -> bool:
+    """Where two rules fit one word, equate their results. Says whether a rule came of it."""
+    before = len(algebra.rules)
+    pairs = [(a, b) for a in algebra.rules for b in algebra.rules if (a, b) not in done]
+    done.update(pairs)
+    for first, second in pairs:
+        for word, start in _overlaps(first, second):
+            if len(word) <= LONGEST_OVERLAP and len(algebra.rules) < MOST_RULES:
+                rows, columns = word[0].rows, word[-1].columns
+                gap = apply_rule(algebra, word, 0, first) - apply_rule(algebra, word, start, second)
+                # Transposing twice spells each word anew, under the newest rules.
+                gap = transpose(algebra, transpose(algebra, gap, rows, columns), columns, rows)
+                assume_zero(algebra, gap, rows, columns)
+    return len(algebra.rules) > before

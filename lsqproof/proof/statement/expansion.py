@@ -1,0 +1,348 @@
+"""Definitions written out, shapes checked and bound indexes renamed: what both judges then read."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+from lsqproof.proof.budget import tick
+from lsqproof.proof.expressions import (
+    ONE,
+    TWO,
+    ZERO,
+    Add,
+    Apply,
+    At,
+    Call,
+    Derivative,
+    Div,
+    Entry,
+    Expr,
+    Identity,
+    Matrix,
+    Mean,
+    Mul,
+    Pow,
+    Product,
+    Relation,
+    Sum,
+    Symbol,
+    Vector,
+    call,
+    number,
+)
+from lsqproof.proof.statement import operators
+from lsqproof.proof.statement.givens import Definition, Givens, key_of, unsquared
+from lsqproof.proof.statement.shapes import FLOATING, SCALAR, Shapes
+from lsqproof.proof.statement.trees import (
+    BOUND,
+    Held,
+    affine,
+    canonical_size,
+    component,
+    scoped,
+    substitute,
+    unused,
+)
+from lsqproof.proof.verdicts import Undecided
+
+# A definition that ends in one of these is a model of the data, even with no distribution given.
+_ERROR_TERMS = {r"\varepsilon", r"\epsilon"}
+Frozen = frozenset[Hashable]  # the keys of names that are variables here, whatever defines them
+
+
+class Expansion:
+    def __init__(self, givens: Givens, by_rows: bool) -> None:
+        self.givens = givens
+        self.shapes = Shapes()
+        self.written: dict[Expr, Expr] = {}  # the name that each expanded definition had
+        self.ambiguity: str | None = None  # why a counterexample would not settle the claim
+        self.has_jacobian = False
+        self._by_rows = by_rows
+        self._done: dict[tuple[Expr, Frozen], Expr] = {}
+        self._open: set[tuple[Expr, Frozen]] = set()
+        for name, given in givens.declared.items():
+            self.shapes.declared[name] = self.size(given.rows), self.size(given.columns)
+
+    def size(self, tree: Expr) -> Expr:
+        return canonical_size(self.expand(tree))
+
+    def relation(self, relation: Relation) -> Relation:
+        sides = [self.expand(relation.left), self.expand(relation.right)]
+        left, right = self.shapes.alike("equate", sides)
+        if self.shapes.of(left) == FLOATING:
+            raise self.shapes.clash("equate", left)
+        if relation.sign in ("succ", "succeq"):
+            self.shapes.square("order", left)
+        elif relation.sign not in ("=", "!="):
+            self.shapes.scalar("an inequality", left)
+        return Relation(left, relation.sign, right)
+
+    def expand(self, tree: Expr, frozen: Frozen = frozenset()) -> Expr:
+        if (key := (tree, frozen)) not in self._done:
+            tick()
+            if key in self._open:
+                raise Undecided("the definitions go round in a circle")
+            self._open.add(key)
+            self._done[key] = self._expanded(tree, frozen)
+            self._open.remove(key)
+            if isinstance(tree, Symbol | Entry | Apply | Mean | Pow | Call | Derivative):
+                self.written.setdefault(self._done[key], tree)
+        return self._done[key]
+
+    def _expanded(self, tree: Expr, frozen: Frozen) -> Expr:
+        shapes = self.shapes
+
+        def inner(part: Expr) -> Expr:
+            return self.expand(part, frozen)
+
+        match tree:
+            case Symbol() | Entry() | Apply():
+                return self._named(tree, frozen)
+            case Pow(base, exponent) if (square := self._square(base, frozen)) is not None:
+                return operators.power(shapes, square, self._halved(inner(exponent), base))
+            case Pow(base, exponent):
+                return operators.power(shapes, inner(base), inner(exponent))
+            case Add(terms):
+                return Add(shapes.alike("add", [inner(term) for term in terms]))
+            case Mul(factors):
+                return shapes.product([inner(factor) for factor in factors])
+            case Div(top, bottom):
+                return Div(inner(top), shapes.scalar("a denominator", inner(bottom)))
+            case Call(name, arguments):
+                return operators.function(shapes, name, [inner(part) for part in arguments])
+            case Matrix(lines):
+                return shapes.matrix([[inner(block) for block in line] for line in lines])
+            case Identity(Expr() as size):
+                return Identity(canonical_size(inner(size)))
+            case Mean(body, index, size):
+                return Div(inner(Sum(body, index, ONE, size)), inner(size))
+            case Sum() | Product() | Vector():
+                return self._binder(tree, frozen)
+            case Derivative(body, variable):
+                return self._derivative(body, variable, frozen)
+            case At(body, variables, values):
+                return self._at(body, variables, [inner(value) for value in values], frozen)
+        return tree.map(inner)
+
+    def _binder(self, tree: Sum | Product | Vector, frozen: Frozen) -> Expr:
+        index = unused(tree.index, tree.body)
+        body = self.expand(substitute(tree.body, {tree.index: Symbol(index)}), frozen)
+        made = replace(tree, body=ZERO).map(
+            lambda limit: canonical_size(self.expand(limit, frozen))
+        )
+        if not isinstance(tree, Sum):
+            self.shapes.scalar("a product or a list", body)
+        elif self.shapes.of(body) == FLOATING:
+            raise self.shapes.clash("add", body)
+        return replace(made, body=body, index=index)
+
+    def _definition(self, leaf: Expr, frozen: Frozen) -> Definition | None:
+        definition = self.givens.definition_of(leaf)
+        return definition if definition and key_of(definition.target) not in frozen else None
+
+    def _square(self, leaf: Expr, frozen: Frozen) -> Expr | None:
+        definition = self._definition(leaf, frozen)
+        return (
+            self._instance(definition, leaf, frozen) if definition and definition.squared else None
+        )
+
+    def _halved(self, exponent: Expr, leaf: Expr) -> Expr:
+        """The power of a defined square that gives this power of its root."""
+        value = operators.constant(exponent)
+        if value is not None and value % 2 == 0:
+            return number(value / 2)
+        for given in self.givens.hypotheses:
+            if (
+                key_of(given.left) == key_of(leaf)
+                and given.sign in (">", ">=")
+                and given.right is ZERO
+            ):
+                return exponent / TWO
+        assert isinstance(leaf, Symbol | Entry | Apply)
+        raise Undecided(f"only the square of {leaf.name} is defined, and its sign is not given")
+
+    def _named(self, leaf: Symbol | Entry | Apply, frozen: Frozen) -> Expr:
+        name = leaf.name
+        if (square := self._square(leaf, frozen)) is not None:
+            return operators.power(self.shapes, square, self._halved(ONE, leaf))
+        if definition := self._definition(leaf, frozen):
+            return self._instance(definition, leaf, frozen)
+        if isinstance(leaf, Apply):
+            raise Undecided(f"the function {name} is not defined")
+        if isinstance(leaf, Entry):
+            return self._entry(leaf, frozen)
+        rows, columns = self.shapes.of(leaf)
+        index = unused("k")
+        if (rows, columns) != SCALAR and name not in frozen:
+            if columns is ONE and self._definition(term := Entry(name, (Symbol(index),)), frozen):
+                return Vector(self.shapes.scalar("a list", self.expand(term, frozen)), index, rows)
+            if self._definition(Entry(name, (Symbol(index), Symbol(index))), frozen):
+                raise Undecided(f"the matrix {name} is defined entry by entry")
+        return leaf
+
+    def _entry(self, entry: Entry, frozen: Frozen) -> Expr:
+        places = tuple(canonical_size(self.expand(index, frozen)) for index in entry.indexes)
+        if places != entry.indexes:
+            return self.expand(Entry(entry.name, places), frozen)
+        whole: Expr = Symbol(entry.name)
+        if self.givens.lists_its_entries(entry.name):
+            if any(p.names for p in places) and isinstance(self.expand(whole, frozen), Matrix):
+                self.ambiguity = f"{entry.name} is listed in full and also indexed"
+            return entry
+        if self._definition(whole, frozen):
+            whole = self.expand(whole, frozen)
+        sides = [side for side in self.shapes.of(whole) if side is not ONE]
+        if not sides:
+            return entry
+        if len(sides) != len(places):
+            raise Undecided(
+                f"{entry.name} has {len(places)} subscripts, which its shape does not fit"
+            )
+        if any(not place.names and affine(place).get("", 0) < 1 for place in places):
+            raise Undecided(f"{entry.name} is counted from 0, and a matrix is counted from 1")
+        if whole is Symbol(entry.name):
+            return entry
+        if len(sides) == 1:
+            return component(self.shapes.column("an entry", whole), places[0], sides[0])
+        row = component(whole, places[0], sides[0])
+        return component(row.T, places[1], sides[1])
+
+    def _instance(self, definition: Definition, leaf: Expr, frozen: Frozen) -> Expr:
+        target, body = definition.target, definition.body
+        if isinstance(target, Apply):
+            arguments = leaf.arguments if isinstance(leaf, Apply) else target.arguments
+            if len(arguments) != len(target.arguments):
+                raise Undecided(f"{target.name} takes {len(target.arguments)} arguments")
+            values = [self.expand(argument, frozen) for argument in arguments]
+            return self._at(body, target.arguments, values, frozen)
+        if isinstance(leaf, Apply):
+            raise Undecided(f"{leaf.name} is defined without arguments")
+        pairs = zip(target.children, leaf.children, strict=True)
+        places = {own.name: theirs for own, theirs in pairs if isinstance(own, Symbol)}
+        for node, bound in scoped(body):
+            if isinstance(node, Entry):
+                for free in node.names - {node.name, *bound, *places, *self.givens.sizes}:
+                    if free not in self.givens.definitions:
+                        raise Undecided(
+                            f"the index {free} is free in the definition of {target.name}"
+                        )
+        value = self.expand(substitute(body, places), frozen)
+        if declared := self.shapes.declared.get(target.name):
+            if isinstance(target, Symbol):
+                value = self.shapes.alike("equate", [Symbol(target.name), value])[1]
+            elif ONE in declared and self.shapes.of(value) != SCALAR:
+                raise Undecided(f"an entry of {target.name} is defined as a matrix")
+            if isinstance(target, Entry) and target.name in self.givens.definitions:
+                self.ambiguity = f"{target.name} is defined both whole and entry by entry"
+        return Held(value) if self._is_model(body) else value
+
+    def _is_model(self, body: Expr) -> bool:
+        return isinstance(body, Add) and any(
+            isinstance(term, Symbol | Entry)
+            and (term.name in self.givens.noises or term.name in _ERROR_TERMS)
+            and not self.givens.definition_of(term)
+            for term in body.terms
+        )
+
+    def _variable(self, tree: Expr) -> Symbol | Entry:
+        """The leaf that a derivative or a substitution varies."""
+        leaf = unsquared(
+            tree.arguments[0] if isinstance(tree, Call) and tree.function == "transpose" else tree
+        )
+        if not isinstance(leaf, Symbol | Entry):
+            raise Undecided("only a name or its square can be varied")
+        if leaf.name in self.givens.sizes or leaf.name.endswith(BOUND):
+            raise Undecided(f"{leaf.name.rstrip(BOUND)} counts, so it cannot be varied")
+        return leaf
+
+    def _frozen(self, leaf: Symbol | Entry) -> set[Hashable]:
+        """The keys of every definition that would hide this variable."""
+        keys = {key_of(leaf)}
+        if definition := self.givens.definition_of(leaf):
+            keys.add(key_of(definition.target))
+        if leaf.name in self.shapes.declared:
+            keys |= {leaf.name, (leaf.name, (None,))}
+        return keys
+
+    def _at(
+        self, body: Expr, variables: tuple[Expr, ...], values: list[Expr], frozen: Frozen
+    ) -> Expr:
+        leaves = [self._variable(variable) for variable in variables]
+        inside = frozen.union(*map(self._frozen, leaves))
+        expanded = self.expand(body, inside)
+        changes = {}
+        for leaf, variable, value in zip(leaves, variables, values, strict=True):
+            if value is self.expand(variable, inside):
+                continue
+            if isinstance(variable, Call) or (
+                isinstance(leaf, Entry) and leaf.names != {leaf.name}
+            ):
+                raise Undecided(f"a function of {leaf.name} in this form is outside the theory")
+            value = self.shapes.alike("substitute", [leaf, value])[1]
+            changes[leaf] = value if variable is leaf else call("sqrt", value)
+            self._check_varied(expanded, leaf, replaced=True)
+        return At(expanded, tuple(changes), tuple(changes.values())) if changes else expanded
+
+    def _check_varied(self, body: Expr, leaf: Symbol | Entry, replaced: bool) -> None:
+        """Refuse where it is unclear which uses of the name change with it."""
+        is_declared = leaf.name in self.shapes.declared
+        for node in body.walk():
+            if isinstance(node, Call) and node.function == "E" and leaf.name in node.names:
+                if any(isinstance(n, Held) and leaf.name in n.names for n in node.walk()):
+                    raise Undecided(f"{leaf.name} is varied in an expectation that depends on it")
+            elif isinstance(node, Symbol | Entry) and node.name == leaf.name and node is not leaf:
+                if isinstance(leaf, Symbol) and not is_declared and node.names != {node.name}:
+                    raise Undecided(f"{leaf.name} is varied as a scalar but has subscripts")
+                if (
+                    isinstance(leaf, Entry)
+                    and replaced
+                    and (is_declared or node.names != {node.name})
+                ):
+                    raise Undecided(f"one entry of {leaf.name} is replaced")
+
+    def _derivative(self, body: Expr, variable: Expr, frozen: Frozen) -> Expr:
+        leaf = self._variable(variable)
+        defined = any(key in self.givens.definitions for key in self._frozen(leaf) - frozen)
+        fixed = self._defined_variables(body, leaf, frozen) if defined else {}
+        inside = frozen.union(*(self._frozen(v) for v in fixed if isinstance(v, Symbol | Entry)))
+        expanded = self.expand(body, inside)
+        if isinstance(expanded, Held):
+            expanded = expanded.body
+        if self.shapes.of(expanded) == FLOATING:
+            raise self.shapes.clash("differentiate", expanded)
+        self._check_varied(expanded, leaf, replaced=False)
+        is_column = self.shapes.of(expanded) != SCALAR and self.shapes.of(expanded)[1] is ONE
+        if is_column and self.shapes.of(variable) != SCALAR and isinstance(variable, Symbol):
+            self.has_jacobian |= not (isinstance(body, Derivative) and body.variable is variable)
+        result = operators.derivative(
+            self.shapes, expanded, self.expand(variable, inside), self._by_rows
+        )
+        return At(result, tuple(fixed), tuple(fixed.values())) if fixed else result
+
+    def _defined_variables(
+        self, body: Expr, leaf: Symbol | Entry, frozen: Frozen
+    ) -> dict[Expr, Expr]:
+        """A derivative by an estimate holds the others fixed, and then takes their values."""
+        if leaf.names != {leaf.name}:
+            raise Undecided(f"{leaf.name} is defined, and is varied entry by entry")
+        self.ambiguity = f"{leaf.name} is both defined and varied"
+        variables: dict[Expr, None] = {leaf: None}
+        if leaf.name.startswith(r"\hat"):
+            for definition in self.givens.definitions.values():
+                other = definition.target
+                plain = not (isinstance(other, Apply) or definition.squared or other is body)
+                estimate = other.name.startswith(r"\hat") and other.name != r"\hat{y}"
+                if (
+                    plain
+                    and estimate
+                    and other.names == {other.name}
+                    and key_of(other) not in frozen
+                ):
+                    variables[other] = None
+        values = {}
+        for variable in variables:
+            square = self._square(variable, frozen)
+            value = self.expand(variable, frozen) if square is None else call("sqrt", square)
+            if isinstance(variable, Symbol) and self.shapes.of(value) != SCALAR:
+                self.shapes.declared.setdefault(variable.name, self.shapes.of(value))
+            values[variable] = value
+        return values

@@ -1,0 +1,173 @@
+"""Givens sorted into definitions, shapes, noises and hypotheses."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+from lsqproof.proof.expressions import (
+    TWO,
+    Apply,
+    Call,
+    Declaration,
+    Entry,
+    Expr,
+    Given,
+    Identity,
+    Matrix,
+    Mean,
+    Node,
+    Noise,
+    Number,
+    Pow,
+    Product,
+    Relation,
+    Sum,
+    Symbol,
+    Vector,
+)
+from lsqproof.proof.statement.trees import scoped
+from lsqproof.proof.verdicts import Undecided
+
+
+@dataclass(frozen=True)
+class Definition:
+    target: Symbol | Entry | Apply
+    body: Expr
+    squared: bool  # it is the square of the target that is defined
+
+
+def unsquared(tree: Expr) -> Expr:
+    return tree.base if isinstance(tree, Pow) and tree.exponent is TWO else tree
+
+
+def key_of(leaf: Node) -> Hashable:
+    """What a definition is filed under: a name, and for an entry its numeric indexes."""
+    if isinstance(leaf, Entry):
+        return leaf.name, tuple(i if isinstance(i, Number) else None for i in leaf.indexes)
+    return leaf.name if isinstance(leaf, Symbol | Apply) else None
+
+
+class Givens:
+    def __init__(self, claim: Node, givens: Sequence[Given]) -> None:
+        self.declared: dict[str, Declaration] = {}
+        self.noises: dict[str, Noise] = {}
+        self.definitions: dict[Hashable, Definition] = {}
+        self.hypotheses: list[Relation] = []
+        self.sizes: set[str] = set()
+        self._patterns: dict[str, set[Entry]] = {}
+        self._running: set[str] = set()  # sequences that some index runs along
+        self._survey([claim, *givens])
+        for given in dict.fromkeys(givens):
+            if isinstance(given, Declaration):
+                if self.declared.setdefault(given.name, given) is not given:
+                    raise Undecided(f"{given.name} is given two shapes")
+            elif isinstance(given, Noise):
+                name = given.variable.name
+                if self.noises.setdefault(name, given) is not given:
+                    raise Undecided(f"{name} is given two distributions")
+        for given in dict.fromkeys(givens):
+            if isinstance(given, Relation):
+                if definition := self._as_definition(given):
+                    self.definitions[key_of(definition.target)] = definition
+                else:
+                    self.hypotheses.append(given)
+
+    def _survey(self, trees: list[Node]) -> None:
+        entries = []
+        for node, bound in (pair for tree in trees for pair in scoped(tree)):
+            match node:
+                case Sum(_, _, low, high) | Product(_, _, low, high):
+                    self.sizes |= (low.names | high.names) - bound.keys() - {"i", "j"}
+                case Mean(_, _, size) | Vector(_, _, size) | Identity(Expr() as size):
+                    self.sizes |= size.names - bound.keys()
+                case Declaration():
+                    self.sizes |= node.names
+                case Entry(name):
+                    self._patterns.setdefault(name, set()).add(node)
+                    entries.append((node, bound))
+        for entry, bound in entries:
+            if any(not i.names <= self.sizes - bound.keys() for i in entry.indexes):
+                self._running.add(entry.name)
+
+    def _as_definition(self, relation: Relation) -> Definition | None:
+        target, body = unsquared(relation.left), relation.right
+        if relation.sign != "=" or not isinstance(target, Symbol | Entry | Apply):
+            return None
+        squared = target is not relation.left
+        if key_of(target) in self.definitions or self._reaches(body, key_of(target), set()):
+            return None
+        if isinstance(target, Apply):
+            variables = [unsquared(argument) for argument in target.arguments]
+            plain = all(isinstance(v, Symbol | Entry) for v in variables)
+            return Definition(target, body, squared) if plain and _distinct(variables) else None
+        if squared and target.name in self.declared:
+            return None
+        if isinstance(target, Entry) and not self._is_pattern(target, body):
+            return None
+        return Definition(target, body, squared)
+
+    def _is_pattern(self, target: Entry, body: Expr) -> bool:
+        """Whether the entry stands for all those that it can be equal to."""
+        places = [i for i in target.indexes if not isinstance(i, Number)]
+        if not (all(isinstance(i, Symbol) for i in places) and _distinct(places)):
+            return False
+        if any(i.names & self.sizes for i in places):
+            # S_n = Σ_{i≤n} defines S_{n+1} too; x_n = 0 is about one term.
+            summed = any(isinstance(node, Sum | Product | Mean) for node in body.walk())
+            if target.name in self._running or not summed:
+                return False
+        if target.name in self.declared and len(places) < len(target.indexes):
+            return False
+        return not any(
+            len(other.indexes) == len(target.indexes)
+            and any(
+                isinstance(own, Number) and not isinstance(theirs, Number)
+                for own, theirs in zip(target.indexes, other.indexes, strict=True)
+            )
+            for other in self._patterns[target.name]
+        )
+
+    def definition_of(self, leaf: Node) -> Definition | None:
+        if found := self.definitions.get(key_of(leaf)):
+            return found
+        if isinstance(leaf, Entry):
+            for definition in self.definitions.values():
+                if _covers(definition.target, leaf):
+                    return definition
+        return None
+
+    def lists_its_entries(self, name: str) -> bool:
+        """Whether the name is defined like β = [β_0; β_1], whose entries are names of their own."""
+        definition = self.definitions.get(name)
+        body = definition.body if definition else None
+        while isinstance(body, Call) and body.function in ("transpose", "diag"):
+            body = body.arguments[0]
+        return isinstance(body, Matrix | Vector) and name in body.names
+
+    def _reaches(self, body: Expr, key: Hashable, seen: set[Hashable]) -> bool:
+        for leaf, bound in scoped(body):
+            if (own := key_of(leaf)) is None or own in bound:
+                continue
+            if own == key or (
+                isinstance(leaf, Entry) and key == (leaf.name, (None,) * len(leaf.indexes))
+            ):
+                return True
+            if own not in seen and (definition := self.definition_of(leaf)):
+                seen.add(own)
+                if self._reaches(definition.body, key, seen):
+                    return True
+        return False
+
+
+def _distinct(trees: Sequence[Expr]) -> bool:
+    return len(set(trees)) == len(trees)
+
+
+def _covers(pattern: Expr, entry: Entry) -> bool:
+    return (
+        isinstance(pattern, Entry)
+        and (pattern.name, len(pattern.indexes)) == (entry.name, len(entry.indexes))
+        and all(
+            own is theirs or not isinstance(own, Number)
+            for own, theirs in zip(pattern.indexes, entry.indexes, strict=True)
+        )
+    )

@@ -1,0 +1,210 @@
+"""Random terms: their moments, and the expectations that those moments determine."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from lsqproof.proof.expressions import (
+    ONE,
+    ZERO,
+    Add,
+    At,
+    Call,
+    Derivative,
+    Div,
+    Entry,
+    Expr,
+    Identity,
+    Matrix,
+    Mul,
+    Neg,
+    Noise,
+    Number,
+    Pow,
+    Relation,
+    Sum,
+    Symbol,
+    Vector,
+)
+from lsqproof.proof.statement.expansion import Expansion
+from lsqproof.proof.statement.shapes import FLOATING, SCALAR, Shapes
+from lsqproof.proof.statement.trees import BOUND, Held, component, substitute
+from lsqproof.proof.verdicts import Undecided
+
+PLACE = "noise" + BOUND
+HIGHEST_DEGREE = 4
+_ESTIMATES = (r"\hat", r"\tilde", r"\bar", r"\widehat")
+
+
+@dataclass(frozen=True)
+class Law:
+    """The mean and variance of the term at PLACE; a vector may have a whole covariance matrix."""
+
+    name: str
+    is_scalar: bool
+    mean: Expr
+    variance: Expr
+    normal: bool
+
+    @property
+    def parts(self) -> tuple[Expr, Expr]:
+        return self.mean, self.variance
+
+    def premises(self, shapes: Shapes) -> list[Relation]:
+        """That the variance is one."""
+        return _premises(shapes, self.variance)
+
+
+def _premises(shapes: Shapes, variance: Expr) -> list[Relation]:
+    match variance:
+        case Number(value) if value >= 0:
+            return []
+        case Pow(_, Number(value)) if value % 2 == 0:
+            return []
+        case Mul(factors) if sum(shapes.of(factor) != SCALAR for factor in factors) <= 1:
+            if all(isinstance(f, Number | Pow | Symbol | Entry) for f in factors):
+                return [premise for factor in factors for premise in _premises(shapes, factor)]
+        case Pow(base, Number(value)) if value == -1:
+            return _premises(shapes, base)
+    shape = shapes.of(variance)
+    return [Relation(variance, ">=" if shape == SCALAR else "succeq", shapes.zeros(shape))]
+
+
+def law_of(expansion: Expansion, noise: Noise) -> Law:
+    shapes, variable = expansion.shapes, noise.variable
+    name, mean, variance = variable.name, noise.mean, noise.variance
+    if isinstance(variable, Entry):
+        (index, *more) = variable.indexes
+        if more or not isinstance(index, Symbol) or index.name in expansion.givens.sizes:
+            raise Undecided(f"the distribution of {name} is not that of a whole sequence")
+        mean, variance = (
+            shapes.scalar(
+                "one term", expansion.expand(substitute(part, {index.name: Symbol(PLACE)}))
+            )
+            for part in (mean, variance)
+        )
+        return Law(name, False, mean, variance, noise.normal)
+    mean, variance = expansion.expand(mean), expansion.expand(variance)
+    sizes = [
+        shapes.of(t)[0]
+        for t in (variable, mean, variance)
+        if shapes.of(t) not in (SCALAR, FLOATING)
+    ]
+    if not sizes:
+        return Law(
+            name, True, mean, shapes.scalar(f"the variance of {name}", variance), noise.normal
+        )
+    size = shapes.declared.setdefault(name, (sizes[0], ONE))[0]
+    if mean is not ZERO:
+        mean = component(shapes.alike("equate", [variable, mean])[1], Symbol(PLACE), size)
+    if shapes.of(variance) != SCALAR:
+        variance = shapes.alike("equate", [shapes.zeros((size, size)), variance])[1]
+    return Law(name, False, mean, _without_identity(shapes, variance), noise.normal)
+
+
+def _without_identity(shapes: Shapes, variance: Expr) -> Expr:
+    """σ² for σ² I, which spares both judges a matrix."""
+    match variance:
+        case Identity():
+            return ONE
+        case Mul((*scalars, Identity())) if all(shapes.of(f) == SCALAR for f in scalars):
+            return Mul(tuple(scalars))
+    return variance
+
+
+def degree(tree: Expr, variables: Collection[str]) -> int:
+    """A bound on the degree in these variables, of which the tree must be a polynomial."""
+
+    def visit(node: Expr, known: dict[Expr, int], random: frozenset[str]) -> int:
+        if node not in known:
+            known[node] = 0 if node.names.isdisjoint(random) else of(node, known, random)
+        return known[node]
+
+    def of(node: Expr, known: dict[Expr, int], random: frozenset[str]) -> int:
+        if isinstance(node, At):
+            values = {
+                v: visit(x, known, random) for v, x in zip(node.variables, node.values, strict=True)
+            }
+            entries = {
+                leaf: values[Symbol(leaf.name)]
+                for leaf in node.body.walk()
+                if isinstance(leaf, Entry) and Symbol(leaf.name) in values
+            }
+            inherited = {leaf: d for leaf, d in known.items() if isinstance(leaf, Symbol | Entry)}
+            names = random.union(*(variable.names for variable in values))
+            return visit(
+                node.body, dict([*inherited.items(), *entries.items(), *values.items()]), names
+            )
+        if isinstance(node, Call) and node.function == "E":
+            return 0
+        if isinstance(node, Symbol | Entry):
+            return int(node.name in variables)
+        parts = [visit(child, known, random) for child in node.children]
+        match node:
+            case Mul():
+                return sum(parts)
+            case Pow(_, Number(value)) if value >= 0 and value.denominator == 1:
+                return parts[0] * int(value)
+            case Div() if not parts[1]:
+                return parts[0]
+            case Add() | Neg() | Sum() | Vector() | Matrix() | Held() | Derivative():
+                return max(parts)
+            case Call("transpose" | "tr" | "diag"):
+                return parts[0]
+        if any(parts):
+            raise Undecided("an expectation is not of a polynomial in the noise")
+        return 0
+
+    return visit(tree, {}, frozenset(variables))
+
+
+def _outside_expectations(tree: Expr | Relation, names: frozenset[str]) -> bool:
+    if tree.names.isdisjoint(names) or (isinstance(tree, Call) and tree.function == "E"):
+        return False
+    return isinstance(tree, Symbol | Entry) or any(
+        _outside_expectations(c, names) for c in tree.children
+    )
+
+
+def check_expectations(
+    expansion: Expansion, laws: dict[str, Law], claim: Relation, hypotheses: list[Relation]
+) -> None:
+    """Refuse wherever something random could be taken for fixed."""
+    nodes = (node for relation in (claim, *hypotheses) for node in relation.walk())
+    bodies = [
+        node.arguments[0] for node in nodes if isinstance(node, Call) and node.function == "E"
+    ]
+    if not bodies:
+        return
+    for name, law in list(laws.items()):
+        variable = expansion.givens.noises[name].variable
+        if (value := expansion.expand(variable)) is not variable:
+            del laws[name]
+            expansion.ambiguity = f"{name} has both a definition and a distribution"
+            if value.names.isdisjoint(laws):
+                raise Undecided(expansion.ambiguity)
+        elif any(not part.names.isdisjoint(laws) for part in law.parts):
+            raise Undecided(f"the distribution of {name} depends on a random term")
+    random = frozenset(laws)
+    if not random:
+        raise Undecided("an expectation needs a distribution, and none is given")
+    if any(_outside_expectations(hypothesis, random) for hypothesis in hypotheses):
+        raise Undecided("a given constrains the noise, so other names may be random too")
+    for body in bodies:
+        if isinstance(body, Symbol | Entry) and body.name not in laws:
+            raise Undecided(f"{body.name} has no distribution")
+        order = degree(body, laws)
+        if order > HIGHEST_DEGREE or (order > 2 and not all(law.normal for law in laws.values())):
+            raise Undecided("an expectation needs moments of the noise that are not known")
+        replaced = {v for node in body.walk() if isinstance(node, At) for v in node.variables}
+        for leaf in body.walk():
+            if isinstance(leaf, Symbol | Entry) and leaf not in replaced:
+                if leaf.name.startswith(_ESTIMATES) and leaf.name not in laws:
+                    raise Undecided(f"{leaf.name} is in an expectation but is not defined")
+                if leaf.name in laws and not _is_term_of(expansion.shapes, leaf, laws[leaf.name]):
+                    raise Undecided(f"{leaf.name} is written unlike its distribution")
+
+
+def _is_term_of(shapes: Shapes, leaf: Symbol | Entry, law: Law) -> bool:
+    if isinstance(leaf, Entry):
+        return not law.is_scalar and len(leaf.indexes) == 1
+    return law.is_scalar or (leaf.name in shapes.declared and shapes.of(leaf)[1] is ONE)
