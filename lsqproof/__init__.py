@@ -12,6 +12,11 @@ if TYPE_CHECKING:
     from lsqproof.errors import InputError as InputError
     from lsqproof.solvers.exact import Accumulator as Accumulator
     from lsqproof.solvers.exact import lstsq as lstsq
+    from lsqproof.solvers.homogeneous import NoUniqueFitError as NoUniqueFitError
+    from lsqproof.solvers.homogeneous import null_vector as null_vector
+    from lsqproof.solvers.homogeneous import orthogonal_line as orthogonal_line
+    from lsqproof.solvers.homogeneous import svd_line as svd_line
+    from lsqproof.solvers.solution import NearlyDependentWarning as NearlyDependentWarning
     from lsqproof.solvers.solution import RankDeficientError as RankDeficientError
 
 __version__ = "0.1.0"
@@ -27,6 +32,11 @@ _HOMES = {
     "Program": "auditing.programs",
     "assert_least_squares": "auditing.testing",
     "audit_cases": "auditing.testing",
+    "NearlyDependentWarning": "solvers.solution",
+    "null_vector": "solvers.homogeneous",
+    "svd_line": "solvers.homogeneous",
+    "orthogonal_line": "solvers.homogeneous",
+    "NoUniqueFitError": "solvers.homogeneous",
 }
 __all__ = list(_HOMES)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from lsqproof.errors import InputError
 from lsqproof.solvers import accuracy
 from lsqproof.solvers.gram import Array
 from lsqproof.solvers.rounding import to_fraction
@@ -32,6 +33,8 @@ def mpmath_context(digits: int) -> Any:
     """A precision of our own, so that the caller's `mpmath.mp` is neither read nor changed."""
     import mpmath
 
+    if digits < 1:
+        raise InputError("the number of digits must be at least 1")
     context = mpmath.MPContext()
     context.dps = digits
     return context

@@ -113,26 +113,42 @@ def gram_of(X: Any, y: Any, weights: Any = None) -> Gram | None:
 
 
 def _gram_of_panel(panel: Panel) -> Gram:
-    blocks, weights = panel.blocks, panel.weights
-    every = [*blocks, weights] if weights else blocks
-    if all(map(Block.fits_float64, every)):
-        if weights:
-            weights.require_not_negative(weights.values)
-        try:
-            gram = gram_of_floats(_float_columns(every), weights is not None)
-        except FloatingPointError:
-            for block in every:
-                block.require_finite()
-            raise
-    else:
-        gram = total(map(_gram_of_any_numbers, panel.parts(_CACHED_CELLS)))
-    *of_x, of_y = map(Block.roundoff, blocks)
+    try:
+        gram = _gram_of_machine_numbers(panel)
+    except FloatingPointError:
+        for block in filter(None, (*panel.blocks, panel.weights)):
+            block.require_finite()
+        raise
+    gram = gram or total(map(_gram_of_any_numbers, panel.parts(_CACHED_CELLS)))
+    *of_x, of_y = map(Block.roundoff, panel.blocks)
     gram.roundoff = max(of_x), of_y
     return gram
 
 
-def _float_columns(blocks: list[Block]) -> Array:
-    arrays = [block.values.T for block in blocks]
+def _gram_of_machine_numbers(panel: Panel) -> Gram | None:
+    arrays, owners, column = [], [], 0
+    for block in panel.blocks:
+        if (terms := block.float_terms()) is None:
+            return None
+        width = block.values.shape[1]
+        arrays += terms
+        owners += [*range(column, column + width)] * len(terms)
+        column += width
+    if weights := panel.weights:
+        if len(weights.float_terms() or ()) != 1:
+            return None
+        weights.require_not_negative(weights.values)
+        arrays.append(weights.values)
+    gram = gram_of_floats(_float_columns(arrays), weights is not None)
+    if len(owners) > column:  # add up the two terms of each long integer
+        merged, places = np.zeros((column + 1, column + 1), object), [*owners, column]
+        np.add.at(merged, np.ix_(places, places), gram.numerators)
+        gram.numerators = merged
+    return gram
+
+
+def _float_columns(arrays: list[Array]) -> Array:
+    arrays = [array.T for array in arrays]
     count, rows = sum(map(len, arrays)), arrays[0].shape[1]
     columns = np.empty((count, rows))
     step = max(_CACHED_CELLS // count, 64)  # transposing is quick only within the cache

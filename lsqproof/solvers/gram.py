@@ -14,6 +14,7 @@ from flint import fmpz_mat
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+_FEW_COLUMNS = 6  # up to here converting to FLINT costs more than it saves
 
 
 @dataclass
@@ -61,13 +62,16 @@ def gram_of_rationals(table: Array, weights: Array | None) -> Gram:
     integers = np.empty((rows, columns + 1), object)
     integers[:, :-1], denominator = _integers(table)
     integers[:, -1] = denominator
-    left = right = to_flint(integers)
-    denominator *= denominator
+    left, denominator = integers, denominator * denominator
     if weights is not None:
         factors, divisor = _integers(weights)
-        left = to_flint(integers * factors)
+        left = integers * factors
         rows, denominator = int(np.count_nonzero(factors)), denominator * divisor
-    return Gram(from_flint(left.transpose() * right), denominator, rows)
+    if columns <= _FEW_COLUMNS:
+        return Gram(left.T.dot(integers), denominator, rows)
+    right = to_flint(integers)
+    product = (right if weights is None else to_flint(left)).transpose() * right
+    return Gram(from_flint(product), denominator, rows)
 
 
 def _integers(values: Array) -> tuple[Array, int]:
@@ -76,9 +80,9 @@ def _integers(values: Array) -> tuple[Array, int]:
         denominator = math.lcm(*{value.denominator for value in values.flat})
         integers = [value.numerator * (denominator // value.denominator) for value in values.flat]
         return np.array(integers, dtype=object).reshape(values.shape), denominator
-    if not np.isfinite(values).all():
+    if np.count_nonzero(np.isfinite(values)) < values.size:
         raise FloatingPointError("the data are not finite")
     mantissas, exponents = np.frexp(values)
-    lowest = int(exponents.min(initial=0))
+    lowest = min(0, int(exponents.flat[exponents.argmin()]))
     whole = (mantissas * 2.0**53).astype(np.int64).astype(object)
     return whole << (exponents - lowest), 1 << (53 - lowest)

@@ -43,11 +43,15 @@ class Block:
             return _ROUNDOFF.get(self.values.itemsize, 2.0**-53)
         return 0.0
 
-    def fits_float64(self) -> bool:
+    def float_terms(self) -> list[Array] | None:
+        """Arrays that float64 holds exactly and that add up to the values, if two suffice."""
         values = self.values
-        if values.dtype.kind in "iu" and values.itemsize == 8:
-            return bool(values.min() >= -(2**53) and values.max() <= 2**53)
-        return values.dtype.kind in "biuf" and values.itemsize <= 8
+        if values.dtype.kind not in "biuf" or values.itemsize > 8:
+            return None
+        long = values.dtype.kind != "f" and values.itemsize == 8
+        if long and (values.min() < -(2**53) or values.max() > 2**53):
+            return [values >> 11 << 11, values & 2047]
+        return [values]
 
     def rationals(self) -> Array:
         """The values as integers and Fractions, or an error at the first that is no real number."""
@@ -168,7 +172,7 @@ def _array(data: Any, argument: str, start: int) -> Array:
         raise InputError(
             f"row {start + row} of {argument} differs in shape from the rest"
         ) from None
-    # NumPy rounds a large integer that has floats beside it, and writes numbers beside text as text.
+    # NumPy rounds a large integer beside a float, and turns a number beside text into text.
     lossless = array.dtype.kind in "biu" or (
         array.dtype.kind == "f" and float(np.abs(array).max(initial=0)) < 2**53
     )

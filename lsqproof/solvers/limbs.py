@@ -86,10 +86,8 @@ class Products:
 
 def to_integers(limbs: Array) -> Array:
     """Python integers, from limbs of an integer type."""
-    integers: Array
-    integers, *lower = limbs.astype(object)
-    for limb in lower:
-        integers = (integers << BITS) + limb
+    powers = np.array([1 << BITS * level for level in reversed(range(len(limbs)))], object)
+    integers: Array = limbs.T.astype(object).dot(powers)
     return integers
 
 

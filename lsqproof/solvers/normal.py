@@ -4,17 +4,20 @@ import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
+from operator import mul
 from typing import Any
 
 import numpy as np
-from flint import arb_mat, ctx, fmpq, fmpq_mat
+from flint import arb_mat, ctx, fmpq, fmpq_mat, fmpz_mat
 
 from lsqproof.solvers.gram import Array, Gram, from_flint, to_flint
 from lsqproof.solvers.refinement import refine
-from lsqproof.solvers.rounding import to_float
+from lsqproof.solvers.rounding import quotient, to_float
 
 Rows = tuple[tuple[Fraction, ...], ...]
-_FEW_COLUMNS = 10  # up to here the exact solution is quicker than refinement
+# Up to here elimination is quicker than refinement.
+_FEW_COLUMNS = 8
+_FEW_BITS = 4_000
 
 
 class NormalEquations:
@@ -30,42 +33,33 @@ class NormalEquations:
         self.A, self._c = system[:, :m], system[:, m:]
         self.basis = tuple(range(m))
         self.null_space: Rows = ()
-        self._exact: fmpq_mat | None = None
-        self._inflation = math.inf
+        # The shortest solution rounded, and a bound on every A_jj·(A⁻¹)_jj, which may be loose.
+        found = _eliminate(system.tolist()) if m <= _FEW_COLUMNS else None
+        self.coefficients, self.inflation = (
+            found or refine(self.A, self._c[:, 0]) or (self._rounded_exact(), math.inf)
+        )
 
-        if m > _FEW_COLUMNS and (refined := refine(self.A, self._c[:, 0])):
-            self.coefficients, self._inflation = refined
-            return
-        self._matrix = to_flint(self.A)
+    def _rounded_exact(self) -> Array:
         try:
             exact = self.exact
         except ZeroDivisionError:
             self.basis, self.null_space = _basis_and_null_space(self.A)
             exact = self.exact
-        self.coefficients = np.array(list(map(to_float, exact.entries())))
+        return np.array(list(map(to_float, exact.entries())))
 
     @cached_property
-    def _matrix(self) -> Any:
+    def _matrix(self) -> fmpz_mat:
         return to_flint(self.A)
 
-    @property
+    @cached_property
     def exact(self) -> fmpq_mat:
         """The shortest solution."""
-        if self._exact is None and self.null_space:
-            rows = list(self.basis)
-            independent = to_flint(self.A[rows])
-            across = independent.transpose()
-            self._exact = fmpq_mat(across) * (independent * across).solve(to_flint(self._c[rows]))
-        elif self._exact is None:
-            self._exact = self._matrix.solve(to_flint(self._c))
-        return self._exact
-
-    def inflation_is_below(self, limit: int) -> bool:
-        """A quick test, which may say no wrongly, that no A_jj·(A⁻¹)_jj reaches the limit."""
-        if len(self.A) > _FEW_COLUMNS:
-            return self._inflation < limit
-        # By Hadamard's inequality each is at most the product of the diagonal over the determinant.
-        return bool(self._matrix.det() * limit > math.prod(self.A.diagonal()))
+        if not self.null_space:
+            return self._matrix.solve(to_flint(self._c))
+        rows = list(self.basis)
+        independent = to_flint(self.A[rows])
+        across = independent.transpose()
+        return fmpq_mat(across) * (independent * across).solve(to_flint(self._c[rows]))
 
     @cached_property
     def _on_basis(self) -> fmpq_mat:
@@ -105,6 +99,30 @@ class NormalEquations:
         exact = matrix.inv()
         exact = exact if plain else exact * design * exact
         yield [(exact[j, j], exact[j, j]) for j in range(m)]
+
+
+def _eliminate(rows: list[list[int]]) -> tuple[Array, float] | None:
+    """What `refine` gives, by Bareiss's elimination; None if A is singular or its entries long.
+
+    On a small system this ends sooner than the conversion to FLINT's integers would.
+    """
+    diagonal = math.prod([row[j] for j, row in enumerate(rows)])
+    if diagonal.bit_length() > _FEW_BITS:
+        return None
+    minor = 1
+    for k, top in enumerate(rows):
+        if not (pivot := top[k]):
+            return None
+        for i in range(k + 1, len(rows)):  # symmetry spares the lower triangle
+            pairs = zip(rows[i][i:], top[i:], strict=True)
+            rows[i][i:] = [(pivot * a - top[i] * b) // minor for a, b in pairs]
+        minor = pivot
+    x: list[int] = []  # times the determinant
+    for k in reversed(range(len(rows))):
+        row = rows[k]
+        x.insert(0, (minor * row[-1] - sum(map(mul, row[k + 1 :], x))) // row[k])
+    # Hadamard's inequality, on the minors of order m − 1, gives the bound.
+    return np.array([quotient(entry, minor) for entry in x]), quotient(diagonal, minor)
 
 
 def _inverses(matrix: fmpq_mat, between: fmpq_mat | None = None) -> Iterator[arb_mat]:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from lsqproof.solvers.gram import Array, from_flint, to_flint
+from lsqproof.solvers.gram import Array
 from lsqproof.solvers.rounding import quotient
 
 _MAX_STEPS = 64
@@ -26,27 +26,33 @@ def refine(A: Array, c: Array) -> tuple[Array, float] | None:
     inverse, bound = bounded
     bound_bits = math.frexp(bound)[1]
 
-    matrix = to_flint(A)
     x, point, residual = np.zeros(len(A), object), 0, c  # the estimate is x / 2^point
     for _ in range(_MAX_STEPS):
-        top = int(max((_bit_lengths(residual) - h)[residual != 0], default=_BELOW_EVERY_FLOAT))
+        if not residual.any():
+            return np.array(_floats(x, point)), 2 * bound
+        top = int((_bit_lengths(residual) - h)[residual != 0].max())
         # Entry j of x is wrong by less than 2^radii[j].
         radii = bound_bits + top - h
-        errors = (residual != 0).any() * np.ones(len(A), object) << np.maximum(radii, 0)
-        low, high = ([quotient(v, 1 << point) for v in end] for end in (x - errors, x + errors))
-        if low == high:
-            return np.array(low), 2 * bound
-        if radii.max() - point < _BELOW_EVERY_FLOAT:
+        if point:
+            errors = np.ones(len(A), object) << np.maximum(radii, 0)
+            if (low := _floats(x - errors, point)) == _floats(x + errors, point):
+                return np.array(low), 2 * bound
+        if point and radii.max() - point < _BELOW_EVERY_FLOAT:
             break
         step = inverse @ _shifted(residual, 64 - top - h).astype(float)
         exponent = math.frexp(np.abs(step).max())[1] - 60
         shifts = exponent + top - 64 - h
         # Spare bits keep the next radii above one unit of x.
-        finer = max(0, 64 - int(shifts.min()))
+        finer = max(1, 64 - int(shifts.min()))
         whole = np.ldexp(step, -exponent).astype(np.int64).astype(object)
         x, point = (x << finer) + (whole << (shifts + finer)), point + finer
-        residual = (c << point) - from_flint(matrix * to_flint(x[:, None]))[:, 0]
+        residual = (c << point) - A.dot(x)
     return None
+
+
+def _floats(integers: Array, point: int) -> list[float]:
+    unit = 1 << point
+    return [quotient(value, unit) for value in integers.tolist()]
 
 
 def _bounded_inverse(scaled: Array) -> tuple[Array, float] | None:

@@ -121,7 +121,7 @@ class Solution:
         return None if errors is None else np.array(errors)
 
     def standard_errors(self, root_of: Callable[[Rational], _Rounded]) -> list[_Rounded] | None:
-        """What `root_of`, a rounded square root, gives on the exact variance of each coefficient."""
+        """`root_of`, a rounded square root, of the exact variance of each coefficient."""
         if self.variance is None:
             return None
         variance = fmpq(*self.variance.as_integer_ratio())
@@ -154,13 +154,13 @@ class Solution:
     def _norm(self, j: int) -> arb:
         return (arb(self._gram.numerators[j, j]) / self._gram.denominator).sqrt()
 
-    @cached_property
+    @property
     def nearly_dependent(self) -> tuple[int, ...]:
         """The columns that lie in the span of the others, but for the rounding of the data."""
         if not (roundoff := self._gram.roundoff[0]):
             return ()
-        limit = int((_ROUNDOFFS * roundoff) ** -2)
-        if self._equations.inflation_is_below(limit):
+        limit = (_ROUNDOFFS * roundoff) ** -2
+        if self._equations.inflation < limit / 2:
             return ()
         C = self._equations.rough_inverse
         return tuple(j for k, j in enumerate(self.basis) if C[k, k] * self._norm(j) ** 2 > limit)

@@ -1,15 +1,18 @@
 """The exact Gram matrix of floats at the speed of BLAS, by cutting them into limbs."""
 
+import math
+
 import numpy as np
 
 from lsqproof.solvers.gram import Array, Gram, gram_of_rationals, total
 from lsqproof.solvers.limbs import BASE, BITS, BLOCK_ROWS, Products
 
+_USUAL_LIMBS = 4  # hold any float above a billionth of the largest in its column
 _MAX_LIMBS = 15
 _MAX_LIMB_COLUMNS = 1_000  # bounds the memory of wide problems
 _CHUNK_LIMBS = 1 << 19  # stays in cache, yet keeps the interpreter's share of the time small
-_SAMPLE_ROWS = 256
-_FEW_CELLS = 400  # up to here big integers are quicker
+_SAMPLE_ROWS = 128
+_FEW_CELLS = 256  # up to here big integers are quicker
 _SAMPLED_CELLS = 16_000  # up to here a second round costs more than another limb
 
 
@@ -20,9 +23,11 @@ def gram_of_floats(columns: Array, weighted: bool) -> Gram:
     to a later round with a scale of its own. What defies three rounds goes to big integers.
     """
     grams = []
-    for sampled in (columns.size > _SAMPLED_CELLS, False, False):
+    for attempt in range(3):
         if columns.size > _FEW_CELLS:
-            gram, left_over = _round(columns, weighted, sampled)
+            gram, left_over = _round(columns, weighted, first=attempt == 0)
+            if not len(left_over) and not grams:
+                return gram
             grams.append(gram)
             columns = columns.take(left_over, axis=1)
     step = max(64, _SAMPLED_CELLS // len(columns))
@@ -33,15 +38,15 @@ def gram_of_floats(columns: Array, weighted: bool) -> Gram:
     return total(grams)
 
 
-def _round(columns: Array, weighted: bool, sampled: bool) -> tuple[Gram, Array]:
+def _round(columns: Array, weighted: bool, first: bool) -> tuple[Gram, Array]:
     """The Gram matrix of the rows that a few limbs hold exactly, and the numbers of the others."""
     count, rows = columns.shape
     largest = np.maximum(columns.max(axis=1), -columns.min(axis=1))
-    if not np.isfinite(largest).all():
+    if not math.isfinite(largest.max()):
         raise FloatingPointError("the data are not finite")
     # The first limb of column j counts units of 2^units[j].
     units = np.maximum(np.frexp(largest)[1], -1000) - (BITS - 1)
-    depth = _depth(columns, units, sampled)
+    depth = _depth(columns, units, first)
 
     blocks = _CHUNK_LIMBS // (count * depth * BLOCK_ROWS * (3 if weighted else 1))
     step = min(rows, BLOCK_ROWS * max(1, blocks))
@@ -66,19 +71,21 @@ def _round(columns: Array, weighted: bool, sampled: bool) -> tuple[Gram, Array]:
     return Gram(products.total(counted) << (shifts - lowest), 1 << -lowest, counted), left_over
 
 
-def _depth(columns: Array, units: Array, sampled: bool) -> int:
+def _depth(columns: Array, units: Array, first: bool) -> int:
     """How many limbs to cut. It bears on the speed alone, since `_split` checks every value."""
     count, rows = columns.shape
-    stride = rows // (_SAMPLE_ROWS if sampled else 16 * _SAMPLE_ROWS) | 1
+    if first and columns.size <= _SAMPLED_CELLS:
+        return _USUAL_LIMBS
+    stride = rows // (_SAMPLE_ROWS if first else 4 * _SAMPLE_ROWS) | 1
     mantissas, exponents = np.frexp(columns[:, ::stride])
     whole = (mantissas * 2.0**53).astype(np.int64)
     last_bits = np.frexp(whole & -whole)[1] + exponents - 54
     below = np.where(whole, units[:, None] - last_bits, 0).max(axis=0, initial=0)
-    most = min(_MAX_LIMBS, max(4, _MAX_LIMB_COLUMNS // count))
+    most = min(_MAX_LIMBS, max(_USUAL_LIMBS, _MAX_LIMB_COLUMNS // count))
     below = np.sort(below[below <= BITS * (most - 1)])
     if not len(below):
-        return 4  # enough for the outlier that set the scale, so that the next round is without it
-    return 1 - (-int(below[len(below) * 5 // 6 if sampled else -1]) // BITS)
+        return _USUAL_LIMBS  # takes the outlier that set the scale out of the next round
+    return 1 - (-int(below[len(below) * 5 // 6 if first else -1]) // BITS)
 
 
 def _split(chunk: Array, units: Array, limbs: Array, rest: Array) -> Array:
