@@ -106,7 +106,7 @@ GENERAL = (
         make.scaled(1e6, 1e10, 1, 1e15, 1e20, 1),
         make.noisy(0.1, times=(1e6, 1, 1e15, 1e15, 1e20, 1e60)),
     ),
-    Family("outliers", "one wild y", response=make.outliers, rows=_spare_rows(6, 12, 9, 24)),
+    Family("outliers", "one wild y", response=make.outliers, rows=_spare_rows(6, 12, 9, 60, 7, 20)),
     Family(
         "large-residual",
         "a fit that explains almost nothing",
@@ -185,6 +185,7 @@ FOR_PROGRAMS = (
     Family("small-effect", "one coefficient far below the rest", response=make.small_effect),
     Family("nearly-regular", "almost centred, orthogonal or evenly spaced", make.nearly_regular),
     Family("leverage", "rows that dwarf the rest", make.leverage, count=9),
+    Family("nearly-diagonal", "each column close to an axis", make.leverage, intercept=False),
     Family("row-order", "x rising, falling or with one row out of place", make.ordered),
     Family(
         "zeros", "zeros in x and y, and rows of them", make.with_zeros, make.response_with_zeros

@@ -1,0 +1,131 @@
+"""What is wrong, if anything, with a solver's behaviour on one problem."""
+
+import reprlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lsqproof.auditing.problems import Problem
+from lsqproof.auditing.programs import NoAnswer
+from lsqproof.auditing.subjects import Outcome, Subject, coefficients_in
+from lsqproof.solvers.accuracy import Judgement
+
+_REPEATS = 12
+# BLAS may round in a few ways, by the alignment of its work arrays, but not anew on every call.
+_MOST_ROUNDINGS = 8
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    message: str
+    problem: Problem
+    outcome: Outcome
+    judgement: Judgement | None = None
+
+
+@dataclass(frozen=True)
+class Examination:
+    """`judgement` is there if the solver gave coefficients, right or wrong."""
+
+    outcome: Outcome
+    judgement: Judgement | None
+    findings: list[Finding]
+
+
+def examine(subject: Subject, problem: Problem, outcome: Outcome | None = None) -> Examination:
+    outcome = outcome or subject.call(problem)
+    b = outcome.coefficients
+    judgement = None if b is None else problem.reference.judge(b)
+    faults = [_fault(subject, problem, outcome, judgement)]
+    if outcome.changed:
+        faults.append(("changes-input", f"the call modified {' and '.join(outcome.changed)}"))
+    findings = [Finding(*fault, problem, outcome, judgement) for fault in faults if fault]
+    return Examination(outcome, judgement, findings)
+
+
+def _fault(
+    subject: Subject, problem: Problem, outcome: Outcome, judgement: Judgement | None
+) -> tuple[str, str] | None:
+    reference, policy = problem.reference, subject.settings.singular
+    missing = not problem.complete.all()
+    may_decline = missing or (reference.singular and policy != "minimum-norm")
+    rank = f"X has rank {reference.rank} of {problem.columns}"
+    if isinstance(outcome.error, NoAnswer):
+        return "no-answer", str(outcome.error)
+    if outcome.error is not None:
+        said = " ".join(f"{type(outcome.error).__name__}: {outcome.error}".split())
+        return None if may_decline else ("raises", said[:300].removesuffix(":"))
+    b = outcome.coefficients
+    if b is None or judgement is None:
+        shape = getattr(outcome.result, "shape", None)
+        got = reprlib.repr(outcome.result) if shape is None else f"an array of shape {shape}"
+        return "wrong-shape", f"expected {problem.columns} real coefficients, got {got}"
+    if reference.singular and policy == "refuse":
+        return "not-refused", f"{rank}, but no exception was raised"
+    if judgement.passed:
+        if reference.singular and policy == "minimum-norm" and not reference.is_shortest(b):
+            return "not-minimum-norm", f"{rank}, and a shorter minimiser exists"
+        return None
+    if may_decline and subject.warned_on_purpose(outcome):
+        return None
+    if missing:
+        hidden = "hides-missing", "NaN in the data gave numbers that do not fit the other rows"
+        return None if np.isnan(b).any() else hidden
+    if not np.isfinite(b).all():
+        where = (
+            f"{rank}; no exception or deliberate warning" if may_decline else "the answer is finite"
+        )
+        return "not-finite", f"NaN or infinity, where {where}"
+    if reference.singular:
+        return "not-a-minimiser", f"{rank}, and the answer does not minimise the squares"
+    return "inaccurate", describe_digits(judgement)
+
+
+def describe_digits(judgement: Judgement) -> str:
+    return (
+        f"{judgement.digits:.1f} correct digits of {judgement.attainable:.1f} attainable;"
+        f" the error is {judgement.ratio:.2g} times what rounding the data explains"
+    )
+
+
+def examine_repeats(subject: Subject, problem: Problem) -> Finding | None:
+    """Look for state: call again on the same arrays, then refill them with other problems."""
+    arguments = problem.arguments()
+    first = subject.call(problem, arguments)
+    if first.coefficients is None or examine(subject, problem, first).findings:
+        return None  # already reported, and for a plainer reason
+    answers = set()
+    for change, changed in [("unchanged", problem)] * _REPEATS + list(_variations(problem)):
+        for name, values in changed.arguments().items():
+            arguments[name][...] = values
+        later = examine(subject, changed, subject.call(changed, arguments))
+        for finding in later.findings:
+            message = f"right at first, but not on the same arrays {change}: {finding.message}"
+            return replace(finding, kind="unrepeatable", message=message)
+        kept = coefficients_in(first.result, problem)
+        if kept is None or not np.array_equal(kept, first.coefficients):
+            return Finding("unrepeatable", "a later call overwrote this result", problem, first)
+        if changed is problem:
+            answers.add(np.asarray(later.outcome.coefficients).tobytes())
+    if len(answers) > _MOST_ROUNDINGS:
+        message = f"{_REPEATS} calls on the same arrays gave {len(answers)} different answers"
+        return Finding("unrepeatable", message, problem, first)
+    return None
+
+
+def _variations(problem: Problem) -> Iterator[tuple[str, Problem]]:
+    """Changes that a cache misses if it looks at one argument, the ends, sums or a few digits."""
+    swapped = np.arange(problem.rows)
+    swapped[[4, 5]] = 5, 4
+    yield "with two y exchanged", replace(problem, y=problem.y[swapped])
+    yield "with their first contents", problem
+    yield "with two rows of X exchanged", replace(problem, X=problem.X[swapped])
+    yield "with their first contents", problem
+    nudged = problem.X.copy()
+    nudged[:, : problem.inputs] *= 1 + 1e-10
+    yield "with X changed in its tenth digit", replace(problem, X=nudged)
+    if problem.weights is not None:
+        yield "with their first contents", problem
+        yield "with other weights", replace(problem, weights=problem.weights[::-1])

@@ -1,0 +1,210 @@
+"""The result of an audit, as text, JSON and HTML."""
+
+import html
+import math
+import textwrap
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from flint import fmpq
+
+from lsqproof.auditing.settings import Settings
+from lsqproof.datasets.recipes import Array
+from lsqproof.files import printable
+from lsqproof.solvers.accuracy import Judgement, Reference
+from lsqproof.solvers.rounding import to_float
+
+_SHOWN = 4
+
+
+def json_numbers(values: Any) -> Any:
+    """JSON has no NaN or infinity: they become null."""
+    if isinstance(values, list):
+        return [json_numbers(value) for value in values]
+    return values if values is None or math.isfinite(values) else None
+
+
+def json_exact(reference: Reference) -> list[dict[str, Any]]:
+    # python-flint prints integers of any length; Python stops at 4,300 digits.
+    return [
+        {"value": json_numbers(to_float(value)), "exact": str(fmpq(*value.as_integer_ratio()))}
+        for value in reference.exact
+    ]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Failure:
+    """One kind of finding in one family, on the smallest problem found to show it.
+
+    X is the whole design matrix: for a line, its columns are x and ones.
+    """
+
+    family: str
+    kind: str
+    case: str
+    message: str
+    X: Array
+    y: Array
+    weights: Array | None
+    answer: Array | None
+    reference: Reference
+    judgement: Judgement | None
+    cause: str | None
+    snippet: str
+
+    @property
+    def digits(self) -> float | None:
+        return self.judgement.digits if self.judgement else None
+
+    @property
+    def attainable(self) -> float | None:
+        return self.judgement.attainable if self.judgement else None
+
+    def as_dict(self) -> dict[str, Any]:
+        arrays = {"X": self.X, "y": self.y, "weights": self.weights, "answer": self.answer}
+        return {
+            **{
+                name: getattr(self, name) for name in ("family", "kind", "case", "message", "cause")
+            },
+            **{
+                name: None if values is None else json_numbers(values.tolist())
+                for name, values in arrays.items()
+            },
+            "dtype": str(self.X.dtype),
+            "exact": json_exact(self.reference),
+            "digits": self.digits,
+            "attainable": self.attainable,
+            "snippet": self.snippet,
+        }
+
+    def __repr__(self) -> str:
+        facts = {"problem": f"{len(self.X)} × {self.X.shape[1]}, from {self.case}"}
+        if self.answer is not None:
+            facts["answer"] = str(self.answer.tolist())
+        facts["exact"] = str(self.reference.rounded)
+        if self.reference.singular:
+            facts["exact"] += ", the shortest of many minimisers"
+        if self.cause:
+            facts["cause"] = self.cause
+        lines = [f"{self.family}: {self.kind}"]
+        for label, fact in {"finding": self.message, **facts}.items():
+            lines += textwrap.wrap(
+                fact, 100, initial_indent=f"  {label:9}", subsequent_indent=" " * 11
+            )
+        return printable("\n".join([*lines, "", textwrap.indent(self.snippet, "    ")]))
+
+
+@dataclass(frozen=True)
+class Result:
+    """How one case went."""
+
+    case: str
+    family: str
+    passed: bool
+    condition: float
+    singular: bool
+    judgement: Judgement | None
+
+
+@dataclass(repr=False)
+class Report:
+    """True if the solver passed, so that `assert lsqproof.audit(solver)` is a whole test."""
+
+    solver: str
+    settings: Settings
+    failures: list[Failure] = field(default_factory=list)
+    waived: list[Failure] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)  # the reason for each case not run
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.results) and not self.failures
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def assert_passed(self) -> None:
+        """Raise AssertionError, with the whole report, unless the solver passed."""
+        __tracebackhide__ = True
+        if not self.passed:
+            raise AssertionError(self.text())
+
+    def summary(self) -> str:
+        failed = sum(not result.passed for result in self.results)
+        if self.passed:
+            return f"{self.solver} passed all {len(self.results)} cases"
+        return f"{self.solver} failed {failed} of {len(self.results)} cases"
+
+    def _table(self) -> list[tuple[str, ...]]:
+        ran = Counter(result.family for result in self.results)
+        failed = Counter(result.family for result in self.results if not result.passed)
+        rows: list[tuple[str, ...]] = [("family", "failed", "kind", "digits", "cause")]
+        for failure in self.failures:
+            measured = failure.kind == "inaccurate"
+            digits = f"{failure.digits:.1f} of {failure.attainable:.1f}" if measured else ""
+            share = f"{failed[failure.family]} of {ran[failure.family]}"
+            rows.append((failure.family, share, failure.kind, digits, _heading(failure.cause)))
+        return rows
+
+    def _notes(self) -> list[str]:
+        notes = [f"waived {name}: {reason}" for name, reason in self.settings.waive.items()]
+        reasons = Counter(self.skipped.values())
+        return notes + [f"{count} not run: {reason}" for reason, count in reasons.items()]
+
+    def _examples(self) -> list[Failure]:
+        """One failure of each kind and cause, those with a cause first."""
+        distinct: dict[tuple[str, str], Failure] = {}
+        for failure in sorted(self.failures, key=lambda failure: not failure.cause):
+            distinct.setdefault((failure.kind, _heading(failure.cause)), failure)
+        return list(distinct.values())[:_SHOWN]
+
+    def text(self, every_failure: bool = False) -> str:
+        parts = [
+            repr(failure) for failure in (self.failures if every_failure else self._examples())
+        ]
+        if self.failures:
+            rows = self._table()
+            widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+            parts.append("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+        return printable("\n\n".join([*parts, "\n".join([*self._notes(), self.summary()])]))
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_html_(self) -> str:
+        def tagged(tag: str, *texts: str) -> str:
+            return "".join(f"<{tag}>{html.escape(text)}</{tag}>" for text in texts)
+
+        header, *rows = self._table()
+        table = f"<tr>{tagged('th', *header)}</tr>" + "".join(
+            f"<tr>{tagged('td', *row)}</tr>" for row in rows
+        )
+        details = "".join(
+            f"<details>{tagged('summary', f'{failure.family}: {failure.kind}')}"
+            f"{tagged('pre', repr(failure))}</details>"
+            for failure in self.failures
+        )
+        heading = tagged("b", self.summary()) + tagged("p", *self._notes())
+        return heading + (f"<table>{table}</table>{details}" if rows else "")
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "solver": self.solver,
+            "passed": self.passed,
+            "seed": int(self.settings.seed),
+            "cases": len(self.results),
+            "failed_cases": [result.case for result in self.results if not result.passed],
+            "failures": [failure.as_dict() for failure in self.failures],
+            "waivers": dict(self.settings.waive),
+            "waived": [failure.as_dict() for failure in self.waived],
+            "skipped": self.skipped,
+        }
+
+
+def _heading(cause: str | None) -> str:
+    return (cause or "").partition(":")[0]

@@ -1,0 +1,77 @@
+"""Code that shows a finding again."""
+
+import shlex
+import textwrap
+
+import numpy as np
+
+from lsqproof.auditing.cases import Case
+from lsqproof.auditing.findings import Finding
+from lsqproof.auditing.programs import Program, request
+from lsqproof.auditing.subjects import Subject
+from lsqproof.datasets.recipes import Array
+
+_MOST_NUMBERS = 100
+_LAYOUTS = {
+    "C": "{}",
+    "F": "np.asfortranarray({})",
+    "reversed": "{}[::-1].copy()[::-1]",
+    "strided": "np.stack([{0}, -1 - {0}], axis=-1)[..., 0]",
+}
+
+
+def snippet(subject: Subject, case: Case, finding: Finding) -> str:
+    """A shell command for a program, else Python. A solver with no importable name is `solver`."""
+    problem, arguments = finding.problem, finding.problem.arguments()
+    setup, name = _introduction(subject)
+    if problem.X.size > _MOST_NUMBERS or finding.kind == "unrepeatable":
+        options = {**subject.settings.chosen(), "only": case.name}
+        listed = [
+            f"{key}={value!r}" for key, value in options.items() if key not in ("waive", "include")
+        ]
+        return "\n".join(
+            ["import lsqproof", *setup, f"print(lsqproof.audit({name}, {', '.join(listed)}))"]
+        )
+    if isinstance(subject.solver, Program):
+        lines = request(*arguments.values()).replace("\n", r"\n")
+        return f"printf '{lines}' | {shlex.join(subject.solver.command)}"
+
+    code = ["import numpy as np", *setup]
+    for argument, values in arguments.items():
+        code.append(_assignment(argument, values))
+        if problem.layout != "C":
+            code.append(f"{argument} = {_LAYOUTS[problem.layout].format(argument)}")
+    given = ", ".join(arguments)
+    if subject.weight_keyword:
+        given = f"{given.removesuffix('w')}{subject.weight_keyword}=w"
+    if finding.kind == "changes-input":
+        code += [
+            f"{name}{'.fit' * subject.is_estimator}({given})",
+            f"print({', '.join(finding.outcome.changed)})",
+        ]
+    elif subject.is_estimator:
+        code += [f"{name}.fit({given})", f"print({name}.coef_, {name}.intercept_)"]
+    else:
+        code.append(f"print({name}({given}))")
+    return "\n".join(code)
+
+
+def _introduction(subject: Subject) -> tuple[list[str], str]:
+    if isinstance(subject.solver, Program):
+        return [], f"lsqproof.{subject.solver!r}"
+    if (home := subject.home) and home[1] not in ("X", "x", "y", "w", "np"):
+        return [f"from {home[0]} import {home[1]}"], home[1]
+    return [f"# solver: {subject.name}"], "solver"
+
+
+def _assignment(name: str, values: Array) -> str:
+    def listed(row: Array) -> str:
+        return f"[{', '.join('np.nan' if np.isnan(value) else str(value) for value in row)}]"
+
+    entries = listed(values) if values.ndim == 1 else f"[{', '.join(map(listed, values))}]"
+    dtype = "" if values.dtype == float else f", dtype=np.{values.dtype}"
+    line = f"{name} = np.array({entries}{dtype})"
+    indent = " " * len(f"{name} = np.array([")
+    if values.ndim == 2 and len(line) > 90:
+        return line.replace("], [", f"],\n{indent}[")
+    return textwrap.fill(line, 90, subsequent_indent=indent, break_on_hyphens=False)

@@ -1,0 +1,88 @@
+"""The audit inside somebody's own test suite."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from lsqproof.auditing.audits import run_cases
+from lsqproof.auditing.cases import Case, cases
+from lsqproof.auditing.findings import describe_digits
+from lsqproof.auditing.settings import Settings
+from lsqproof.auditing.subjects import Subject
+from lsqproof.solvers.accuracy import DOUBLE, SINGLE, Reference
+
+
+@dataclass(frozen=True, repr=False)
+class AuditCase:
+    """What `audit_cases` hands to a test."""
+
+    case: Case
+    options: dict[str, Any]
+
+    def __repr__(self) -> str:
+        return f"<case {self.case.name}: {self.case.problem.rows} × {self.case.problem.columns}>"
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        """Fresh copies of the arrays that a solver gets."""
+        return tuple(self.case.problem.arguments().values())
+
+    def check(self, solver: Any) -> None:
+        """Fail the test, with a shrunk example, unless the solver passes this case."""
+        __tracebackhide__ = True
+        import pytest
+
+        signature = Settings(**self.options).signature
+        report = run_cases(Subject(solver, **{**self.options, "signature": signature}), [self.case])
+        for reason in report.skipped.values():
+            pytest.skip(reason)
+        if report.failures:
+            raise AssertionError("\n\n".join(map(repr, report.failures)))
+        for failure in report.waived:
+            pytest.xfail(f"{failure.kind}: {report.settings.waive[failure.kind]}")
+
+
+def audit_cases(**options: Any) -> Any:
+    """A decorator that runs a pytest test once for each case, with the options of `audit`.
+
+    The test takes an argument `case` and calls `case.check(solver)`.
+    """
+    import pytest
+
+    settings = Settings(**options)
+    waivers = {name: [pytest.mark.skip(reason=reason)] for name, reason in settings.waive.items()}
+    parameters = [
+        pytest.param(AuditCase(case, options), id=case.name, marks=waivers.get(case.family, []))
+        for case in cases(settings)
+    ]
+    return pytest.mark.parametrize("case", parameters)
+
+
+def assert_least_squares(X: Any, y: Any, coefficients: Any, *, weights: Any = None) -> None:
+    """Raise AssertionError unless the coefficients are as accurate as X and y allow.
+
+    Single precision is expected if X or y is float32, else double. If X is singular, any
+    minimiser passes. If X is so nearly singular that nothing can be said, this warns.
+    """
+    __tracebackhide__ = True
+    single = any(np.asarray(values).dtype == np.float32 for values in (X, y))
+    reference = Reference(X, y, weights, SINGLE if single else DOUBLE)
+    answer, exact = np.ravel(coefficients).tolist(), reference.rounded
+    if len(answer) != len(exact):
+        raise AssertionError(f"expected {len(exact)} coefficients, got {len(answer)}")
+    judgement = reference.judge(answer)
+    if not judgement.passed or not np.isfinite(np.array(answer, dtype=float)).all():
+        what = (
+            "the fitted values have" if reference.singular else f"coefficient {judgement.worst} has"
+        )
+        raise AssertionError(
+            f"{what} {describe_digits(judgement)}\n  answer {answer}\n  exact  {exact}"
+        )
+    if not reference.judged:
+        warnings.warn(
+            f"the coefficients were not judged: with a condition number of"
+            f" {reference.condition:.1g}, rounding X could change its rank",
+            stacklevel=2,
+        )

@@ -1,0 +1,130 @@
+"""`lsqproof audit`: test a solver against the exact answer."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from lsqproof.auditing.settings import KINDS, PRECISIONS, SIGNATURES, SINGULAR_POLICIES, Settings
+from lsqproof.cli.output import add_output_options, as_json, chosen_format, emit
+from lsqproof.errors import InputError
+from lsqproof.files import refuse_overwriting
+
+
+def configure(parser: ArgumentParser) -> None:
+    subject = parser.add_mutually_exclusive_group(required=True)
+    subject.add_argument(
+        "target",
+        nargs="?",
+        metavar="MODULE:FUNCTION",
+        help="a function or estimator, as in numpy.linalg:lstsq or fit.py:solve",
+    )
+    subject.add_argument(
+        "--command",
+        dest="program",
+        metavar="COMMAND",
+        help="a program, run with no shell. It reads `n m` and n rows of X and y, prints a line of"
+        " coefficients or `error TEXT`, flushes, and repeats",
+    )
+    subject.add_argument("--export", type=Path, metavar="DIR", help="write the cases as JSON files")
+    subject.add_argument("--list", action="store_true", help="list the families and the kinds")
+
+    add = parser.add_argument
+    add(
+        "--signature",
+        choices=SIGNATURES,
+        help="matrix (default): f(X, y) gives the coefficients; line: f(x, y) gives slope and"
+        " intercept; with-intercept: f(X, y) gives the slopes, then an intercept of its own",
+    )
+    add("--weights", action="store_true", help="the solver also takes weights")
+    add("--singular", choices=SINGULAR_POLICIES, help="what a singular X must get (default: any)")
+    add("--precision", choices=PRECISIONS, help="single: give every case as float32")
+    add("--include", action="append", metavar="FAMILY", help="overflow, missing-values or integers")
+    add("--only", action="append", metavar="NAME", help="run just this family or case")
+    add("--waive", action="append", default=[], metavar="NAME=REASON", help="a family or a kind")
+    add("--seed", type=int, metavar="N", help="of the generated data (default: 0)")
+    add("--max-rows", type=int, metavar="N", help="leave out taller cases")
+    add("--timeout", type=float, metavar="SECONDS", help="for one call (default: 20)")
+    add("--all", action="store_true", help="show every failure, not one of each cause")
+    add("--plot", type=Path, metavar="FILE", help="draw digits against conditioning")
+    add_output_options(parser)
+
+
+def run(options: Namespace) -> int:
+    if options.list or options.export:
+        if options.plot:
+            raise InputError("--plot needs a solver to audit")
+        content, text = _listing() if options.list else _export(options)
+        emit(options, as_json(content) if chosen_format(options) == "json" else text)
+        return 0
+
+    from lsqproof.auditing.audits import audit
+    from lsqproof.auditing.programs import Program
+    from lsqproof.auditing.targets import load_solver
+
+    if options.plot:
+        from lsqproof.auditing.plot import plot_format, save_plot
+
+        plot_format(options.plot)
+    with _output_diverted():
+        if options.program is not None:
+            solver = Program(options.program)
+            inputs = solver.command
+        else:
+            solver, inputs = load_solver(options.target)
+        for path in filter(None, (options.output, options.plot)):
+            refuse_overwriting(path, inputs)
+        report = audit(solver, **_settings(options))
+    if options.plot:
+        save_plot(report, options.plot, inputs)
+    is_json = chosen_format(options) == "json"
+    emit(options, as_json(report.as_dict()) if is_json else report.text(options.all), inputs)
+    return 0 if report.passed else 1
+
+
+def _settings(options: Namespace) -> dict[str, Any]:
+    names = [entry.name for entry in fields(Settings)]
+    given = {name: getattr(options, name) for name in names if getattr(options, name) is not None}
+    return {**given, "waive": dict(waiver.partition("=")[::2] for waiver in options.waive)}
+
+
+def _export(options: Namespace) -> tuple[object, str]:
+    from lsqproof.auditing.export import export_cases
+
+    count = len(export_cases(options.export, **_settings(options)))
+    return {
+        "folder": str(options.export),
+        "cases": count,
+    }, f"wrote {count} cases to {options.export}"
+
+
+def _listing() -> tuple[object, str]:
+    from lsqproof.datasets.families import FAMILIES, OPTIONAL
+
+    families = {
+        name: family.summary + " (optional)" * (family in OPTIONAL)
+        for name, family in FAMILIES.items()
+    }
+    content = {"families": families, "kinds": KINDS}
+    sections = (
+        "\n".join([title, *(f"  {name:18}{summary}" for name, summary in entries.items())])
+        for title, entries in content.items()
+    )
+    return content, "\n\n".join(sections)
+
+
+@contextmanager
+def _output_diverted() -> Iterator[None]:
+    """What a solver prints, from Python or from compiled code, must not spoil the report."""
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        os.dup2(kept, 1)
+        os.close(kept)
