@@ -23,9 +23,17 @@ MOST_TRIALS = 200
 
 
 def decide(
-    claim: Relation, givens: Sequence[Given] = (), *, seconds: float = 1.5, explain: bool = False
+    claim: Relation,
+    givens: Sequence[Given] = (),
+    *,
+    seconds: float = 1.5,
+    explain: bool = False,
+    refute: bool = True,
 ) -> Decision:
-    """Prove the claim for every size, refute it, or say why neither was done."""
+    """Prove the claim for every size, refute it, or say why neither was done.
+
+    Without `refute`, a claim that is not proved gets no long search for a counterexample.
+    """
     try:
         with time_limit(seconds), ctx.workprec(PRECISION):
             sorted_givens, decisions = Givens(claim, givens), []
@@ -33,7 +41,7 @@ def decide(
             for by_rows in (True, False):
                 expansion = Expansion(sorted_givens, by_rows)
                 try:
-                    decisions.append(_decide(Problem(claim, expansion), seconds, explain))
+                    decisions.append(_decide(Problem(claim, expansion), seconds, explain, refute))
                 except ShapeClash as clash:
                     decisions.append(_misshapen(expansion, clash))
                 if decisions[-1].status == "proved" or not expansion.has_jacobian:
@@ -51,9 +59,11 @@ def _misshapen(expansion: Expansion, clash: ShapeClash) -> Decision:
     return Decision("refuted", reason, clash=ShapeClash(clash.operation, *parts))
 
 
-def _decide(problem: Problem, seconds: float, explain: bool) -> Decision:
+def _decide(problem: Problem, seconds: float, explain: bool, refute: bool) -> Decision:
     trials = Trials(problem)
-    if found := _search(trials, FIRST_TRIALS, seconds / 4):
+    # A strict inequality often fails only on special data, which come later.
+    first = FIRST_TRIALS if problem.claim.sign in ("=", "<=", ">=") else 6 * FIRST_TRIALS
+    if found := _search(trials, first, seconds / 4):
         return _refuted(problem, found)
     prover, obstacle = Prover(problem), None
     try:
@@ -65,7 +75,7 @@ def _decide(problem: Problem, seconds: float, explain: bool) -> Decision:
         proof, obstacle = None, "a denominator is always zero, or the givens contradict each other"
     if proof is not None:
         return _retested(prover, proof, trials, seconds, explain)
-    if found := _search(trials, MOST_TRIALS, seconds / 2):
+    if found := _search(trials, MOST_TRIALS if refute else 0, seconds / 2):
         return _refuted(problem, found)
     if trials.witnesses:
         samples = f"it holds on {trials.witnesses} samples"
@@ -127,6 +137,6 @@ def _retested(
             return replace(
                 decision, certificate=explainer.certificate(proof.squares), equality=equality
             )
-    except OutOfTime:
+    except Undecided:
         pass
     return decision

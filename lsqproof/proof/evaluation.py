@@ -7,12 +7,15 @@ from typing import Any
 
 from flint import ctx, fmpq
 
+from lsqproof.proof.budget import time_limit
 from lsqproof.proof.evaluator import numbers
 from lsqproof.proof.evaluator.points import Key, Point, exported
-from lsqproof.proof.expressions import Expr, Given, Relation
+from lsqproof.proof.expressions import Entry, Expr, Given, Relation, Symbol
 from lsqproof.proof.statement.expansion import Expansion
 from lsqproof.proof.statement.givens import Givens
 from lsqproof.proof.statement.problem import Problem
+from lsqproof.proof.statement.trees import affine
+from lsqproof.proof.verdicts import Counterexample, ShapeClash, Undecided
 
 
 @lru_cache(maxsize=256)
@@ -37,3 +40,31 @@ def evaluate(tree: Expr, values: Mapping[str, Any], givens: Sequence[Given] = ()
     problem = _problem_of(tree, tuple(givens))
     with ctx.workprec(numbers.PRECISION):
         return exported(Point(problem, lookup).value(problem.claim.left, {}))
+
+
+def holds_at(claim: Relation, givens: Sequence[Given], example: Counterexample) -> bool | None:
+    """Whether the claim holds at the values of an example; None if they do not settle it."""
+    values: dict[Key, Any] = {}
+    for leaf, value in example.values.items():
+        if isinstance(leaf, Entry):
+            values[leaf.name, tuple(affine(index).get("", 0) for index in leaf.indexes)] = value
+        elif isinstance(leaf, Symbol):
+            values[leaf.name, ()] = value
+
+    def lookup(key: Key) -> fmpq:
+        value = values[key] if key in values else values[key[0], ()]
+        if isinstance(value, tuple):
+            grid = value if len(key[1]) == 2 else [[x] for row in value for x in row]
+            value = grid[key[1][0] - 1][key[1][-1] - 1 if len(key[1]) == 2 else 0]
+        elif key not in values or not isinstance(value, Fraction):
+            raise KeyError(key)
+        return fmpq(*value.as_integer_ratio())
+
+    try:
+        with time_limit(0.1), ctx.workprec(numbers.PRECISION):
+            problem = Problem(claim, Expansion(Givens(claim, givens), by_rows=True))
+            return Point(problem, lookup).holds(problem.claim, {})
+    except ShapeClash:
+        return False
+    except (LookupError, ZeroDivisionError, Undecided):
+        return None

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from math import isqrt
 
 from lsqproof.proof.expressions import (
     ONE,
@@ -38,6 +39,7 @@ from lsqproof.proof.prover.ratios import NOUGHT, UNITY, Ratio
 from lsqproof.proof.prover.rewriting import is_uniform
 from lsqproof.proof.statement.expansion import Expansion
 from lsqproof.proof.statement.trees import BOUND, Binder, Held, Within, Zeros
+from lsqproof.proof.verdicts import Undecided
 
 Names = dict[Atom, Expr]  # what each index is called
 
@@ -100,10 +102,10 @@ class Explainer:
     def certificate(self, tree: Expr) -> Expr:
         match tree:
             case Quoted(value):
-                for whole, (_, written) in self.normal.sums.items():
+                for whole, written in self.normal.sums.items():
                     scale = value / whole if len(whole.top.terms) > 1 else NOUGHT
                     if all(len(part.terms) == 1 for part in (scale.top, *scale.bottom)):
-                        named = as_written(self.normal.problem.expansion, written)
+                        named = as_written(self.normal.problem.expansion, written.tree)
                         return _times([self.ratio(scale, {}), named])
                 return self.ratio(value, {})
             case Add(terms):
@@ -185,6 +187,11 @@ class Explainer:
                 return call("delta", *parts, ZERO)
             case "exp" | "abs" | "sin" | "cos" | "sign" as name:
                 return Call(name, parts)
+            case "minor":
+                side = isqrt(len(parts))
+                return call(
+                    "det", Matrix(tuple(parts[k : k + side] for k in range(0, len(parts), side)))
+                )
             case "trace":
                 return call("tr", self._word(atom.label, names))
             case "det":
@@ -284,7 +291,9 @@ class Explainer:
     def _inner(self, frame: Frame, names: Names, body: Callable[[Names], Expr]) -> Expr:
         inner = self._naming(frame.row, names)
         (index,) = inner[frame.row].names
-        skip = None if frame.apart is None else self.ratio(frame.apart, names)
+        if len(frame.apart) > 1:
+            raise Undecided("a sum that leaves out several terms cannot be written")
+        skip = self.ratio(frame.apart[0], names) if frame.apart else None
         term = _times([self.ratio(frame.weight, inner), body(inner)])
         return Sum(term, index, ONE, self.ratio(frame.size, names), skip)
 

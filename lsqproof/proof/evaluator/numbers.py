@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -97,7 +98,7 @@ def function(name: str, x: Real) -> Real:
         value, u = function(name, x.value), x.value
         if name in ("abs", "sign") and not sign(u):
             raise Undefined
-        slopes = {
+        slopes: dict[str, Callable[[], Real]] = {
             "exp": lambda: value,
             "log": lambda: reciprocal(u),
             "sqrt": lambda: reciprocal(value + value),

@@ -54,7 +54,7 @@ class Trials:
         if (
             claim.sign[0] in "<>!"
             and self.problem.shapes.of(claim.left) == SCALAR
-            and sample.style.seed > 3
+            and sample.style.seed > 0
         ):
             for changes in self._extremes(sample):
                 if self._admits(point := sample.point(changes)) and point.holds(claim, {}) is False:
@@ -121,7 +121,10 @@ class Trials:
         raise Undefined
 
     def _is_data(self, key: Key) -> bool:
-        return (key[0], len(key[1]), 0) in self.problem.lengths
+        length = self.problem.lengths.get((key[0], len(key[1]), 0))
+        return length is not None and (
+            len(key[1]) > 1 or length.names.isdisjoint(self._hints.short)
+        )
 
     def _is_linear(self, sample: Sample, base: list[Real], slopes: dict[Key, list[Real]]) -> bool:
         steps = {key: 2 + k % 3 for k, key in enumerate(slopes)}

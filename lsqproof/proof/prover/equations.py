@@ -4,7 +4,7 @@ from lsqproof.proof.prover.algebra import Algebra, Atom
 from lsqproof.proof.prover.deltas import settled
 from lsqproof.proof.prover.facts import is_nonzero
 from lsqproof.proof.prover.polynomials import Poly
-from lsqproof.proof.prover.ratios import Ratio
+from lsqproof.proof.prover.ratios import NOUGHT, Ratio
 from lsqproof.proof.verdicts import Undecided
 
 
@@ -67,3 +67,15 @@ class Equations:
         for poly in self.unsolved:
             value = Ratio.reduced(value.top.divide(poly)[1], value.bottom)
         return value
+
+    def homogeneous(self, value: Ratio) -> list[Ratio]:
+        """With Σ a_i² = 1, say, the value with its terms that are free of sums times Σ a_i²."""
+        sums = {
+            atom.slot: NOUGHT for atom in self.algebra.atoms_of(value.top) if atom.kind == "sum"
+        }
+        loose = Ratio.reduced(Ratio(value.top).replace(sums).top, value.bottom)
+        return [
+            value + loose * (self.algebra.atoms[slot].value / solution - 1)
+            for slot, solution in self.solutions
+            if loose and sums and solution.number and self.algebra.atoms[slot].kind == "sum"
+        ]

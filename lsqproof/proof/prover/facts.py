@@ -1,5 +1,7 @@
 """Signs that need no search: those assumed, and those plain from every term."""
 
+from math import prod
+
 from lsqproof.proof.prover.algebra import Algebra, Atom
 from lsqproof.proof.prover.letters import is_semidefinite
 from lsqproof.proof.prover.polynomials import Poly, factorise
@@ -18,6 +20,10 @@ def assume_nonnegative(algebra: Algebra, value: Ratio, strict: bool) -> None:
     if strict:
         assume_nonzero(algebra, value)
     poly = same_sign(algebra, value)
+    if not poly.support:
+        if poly.constant < 0:
+            raise ZeroDivisionError("the givens contradict each other")
+        return
     size = algebra.as_atom(poly - Poly.of(poly.constant))
     if size and size.kind == "size" and size.low is not None:
         least = (-poly.constant).floor() + 1 if strict else (-poly.constant).ceil()
@@ -109,7 +115,12 @@ def _termwise(algebra: Algebra, poly: Poly, strict: bool, may_vanish: frozenset[
 
 def plain_ratio(algebra: Algebra, value: Ratio, strict: bool = False) -> bool:
     """`plainly`, for a ratio."""
-    return plainly(algebra, same_sign(algebra, value), strict)
+    if plainly(algebra, poly := same_sign(algebra, value), strict):
+        return True
+    scale, factors = factorise(poly) if poly and not strict else (0, ())
+    odd = [factor for factor, exponent in factors if exponent % 2]
+    signs = [plainly(algebra, factor) or -plainly(algebra, -factor) for factor in odd]
+    return bool(scale * prod(signs) > 0)
 
 
 def _signed(algebra: Algebra, atom: Atom, strict: bool) -> bool:

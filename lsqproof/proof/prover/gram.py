@@ -15,13 +15,13 @@ from lsqproof.proof.prover.words import spelled
 
 @dataclass(frozen=True)
 class Frame:
-    """Vectors under the inner product Σ weight·u·v over `row`, less the term at `apart`."""
+    """Vectors under the inner product Σ weight·u·v over `row`, less the terms at `apart`."""
 
     row: Atom
     size: Ratio
     weight: Ratio
     vectors: tuple[Ratio, ...]
-    apart: Ratio | None = None
+    apart: tuple[Ratio, ...] = ()
 
     def inner(self, algebra: Algebra, j: int, k: int) -> Ratio:
         """Over every row."""
@@ -35,10 +35,10 @@ def _exact_root(value: Ratio) -> Ratio | None:
     return Ratio.product(Ratio(factor) ** (e // 2) for factor, e in factors)
 
 
-def _squares(algebra: Algebra, poly: Poly) -> dict[Ratio, list[tuple[Ratio, Ratio]]]:
-    """By size, each sum in the polynomial as Σ c·u², given as (c, u)."""
+def _squares(algebra: Algebra, atoms: list[Atom]) -> dict[Ratio, list[tuple[Ratio, Ratio]]]:
+    """By size, each sum among the atoms as Σ c·u², given as (c, u)."""
     found: dict[Ratio, list[tuple[Ratio, Ratio]]] = {}
-    for atom in algebra.atoms_of(poly):
+    for atom in atoms:
         if atom.kind == "sum":
             body, size = atom.parts
             row = algebra.index("row", UNITY, size)
@@ -55,9 +55,11 @@ def _squares(algebra: Algebra, poly: Poly) -> dict[Ratio, list[tuple[Ratio, Rati
     return found
 
 
-def frames(algebra: Algebra, poly: Poly) -> Iterator[Frame]:
-    """Ways to see the polynomial's sums as inner products."""
-    for size, squares in _squares(algebra, poly).items():
+def frames(algebra: Algebra, *polys: Poly) -> Iterator[Frame]:
+    """Ways to see the polynomials' sums as inner products."""
+    slots = {slot for poly in polys for slot in poly.slots}
+    atoms = [algebra.atoms[slot] for slot in sorted(slots)]
+    for size, squares in _squares(algebra, atoms).items():
         row = algebra.index("row", UNITY, size)
         factors = dict.fromkeys(Ratio(f) for c, _ in squares for f, _ in c.factors()[1])
         positive = [f for f in factors if plain_ratio(algebra, f)]
@@ -69,9 +71,7 @@ def frames(algebra: Algebra, poly: Poly) -> Iterator[Frame]:
             else:
                 usable = squares
             roots = [root * u for c, u in usable if (root := _exact_root(c / weight))]
-            if weight == UNITY and (
-                size.slots & set(poly.slots) or any(c in roots for c, _ in squares)
-            ):
+            if weight == UNITY and (size.slots & slots or any(c in roots for c, _ in squares)):
                 roots.append(UNITY)
             if roots:
                 bases.append(
@@ -84,12 +84,11 @@ def frames(algebra: Algebra, poly: Poly) -> Iterator[Frame]:
                 )
         for weight, vectors in sorted(bases, key=lambda base: -len(base[1]))[:3]:
             names = {a.label for v in vectors for a in algebra.atoms_of(v) if a.kind == "entry"}
-            places = [
-                a.parts[0] for a in algebra.atoms_of(poly) if a.kind == "entry" and a.label in names
-            ]
+            places = [a.parts[0] for a in atoms if a.kind == "entry" and a.label in names]
             inside = [p for p in places if algebra.within(p, UNITY, size) and p != row.value]
-            for apart in [*inside[:1], None]:
-                yield Frame(row, size, weight, tuple(vectors), apart)
+            apart = [p for p in dict.fromkeys(inside) if (p - inside[0]).number is not None]
+            for places_apart in dict.fromkeys([tuple(apart), ()]):
+                yield Frame(row, size, weight, tuple(vectors), places_apart)
 
 
 def triangulate(algebra: Algebra, frame: Frame) -> dict[int, Ratio]:
@@ -98,7 +97,7 @@ def triangulate(algebra: Algebra, frame: Frame) -> dict[int, Ratio]:
     pivots = [algebra.atom("pivot", (frame, k)).value for k in range(count)]
     plain = frame.vectors[0] == frame.weight == UNITY
     if plain:
-        pivots[0] = frame.size - int(frame.apart is not None)
+        pivots[0] = frame.size - len(frame.apart)
     _note_spread(algebra, frame, pivots)
 
     def lower(j: int, k: int) -> Ratio:
@@ -110,17 +109,16 @@ def triangulate(algebra: Algebra, frame: Frame) -> dict[int, Ratio]:
         atom = algebra.as_atom(frame.inner(algebra, j, k))
         if atom and atom.slot not in values and not (plain and j == 0):
             value = Ratio.sum(pivots[m] * lower(j, m) * lower(k, m) for m in range(k + 1))
-            if frame.apart is not None:
-                term = frame.weight * frame.vectors[j] * frame.vectors[k]
-                value += algebra.rename(term, {frame.row: frame.apart})
-            values[atom.slot] = value
+            term = frame.weight * frame.vectors[j] * frame.vectors[k]
+            singles = [algebra.rename(term, {frame.row: place}) for place in frame.apart]
+            values[atom.slot] = Ratio.sum([value, *singles])
     return values
 
 
 def _note_spread(algebra: Algebra, frame: Frame, pivots: list[Ratio]) -> None:
     """One term that is not 0 shows that a vector is not 0; two that differ, that it varies."""
     k = int(frame.vectors[0] == UNITY)
-    if frame.apart is not None or k == len(pivots) or not is_nonzero(algebra, frame.weight):
+    if frame.apart or k == len(pivots) or not is_nonzero(algebra, frame.weight):
         return
     places = {
         atom.parts[0]

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from flint import fmpq_mat
+
 from lsqproof.proof.prover import inverses, words
 from lsqproof.proof.prover.algebra import Algebra
 from lsqproof.proof.prover.deltas import settled
@@ -14,6 +16,7 @@ from lsqproof.proof.prover.ratios import NOUGHT, UNITY, Ratio
 from lsqproof.proof.verdicts import Undecided
 
 Sizes = tuple[Ratio, ...]
+MOST_EXPANDED = 5  # rows of a determinant
 MOST_EXPLICIT = 24  # a side of a fixed size up to this is split into single entries
 
 
@@ -147,16 +150,30 @@ def _is_one_block(grid: Grid) -> bool:
 def determinant(algebra: Algebra, grid: Grid) -> Ratio:
     if _is_one_block(grid):
         return inverses.determinant(algebra, grid.cells[0][0], grid.rows[0])
-    every = tuple(range(len(grid.rows)))
-    return _minors(grid)(every, every)
+    minor, every = _minors(grid), tuple(range(len(grid.rows)))
+    entries = [cell for cell, _, _ in grid.blocks()]
+    if not any(entry.slots for entry in entries):
+        return Ratio.of(fmpq_mat(len(every), len(every), [e.top.constant for e in entries]).det())
+    if len(every) <= MOST_EXPANDED:
+        return minor(every, every)
+    # A large one is an atom, once each row's numeric factor is taken out.
+    scales = [Ratio.of(next((c.top.lead for c in line if c), 1)) for line in grid.cells]
+    parts = tuple(cell / k for line, k in zip(grid.cells, scales, strict=True) for cell in line)
+    return Ratio.product([*scales, algebra.atom("minor", None, parts).value])
 
 
 def principal_minors(algebra: Algebra, grid: Grid) -> list[Ratio]:
     """Those of an explicit matrix that are leading or on the diagonal; else the determinant."""
     if _is_one_block(grid):
         return [determinant(algebra, grid)]
-    minor, every = _minors(grid), tuple(range(len(grid.rows)))
-    return [minor(part, part) for k in every for part in ((k,), every[: k + 1])]
+    return [
+        determinant(
+            algebra,
+            Grid(grid.rows[a:b], grid.columns[a:b], tuple(line[a:b] for line in grid.cells[a:b])),
+        )
+        for b in range(1, len(grid.rows) + 1)
+        for a in {0, b - 1}
+    ]
 
 
 def inverse(algebra: Algebra, grid: Grid) -> Grid:

@@ -52,6 +52,7 @@ class Assumptions:
             ]
             if (count := size.number) is not None and count <= grids.MOST_EXPLICIT:
                 named += [Ratio.of(k + 1) for k in range(int(count))]
+            named += [UNITY] * bool(level)  # x_i = x_j says that each x_i is x_1
             places = [p for p in dict.fromkeys(named) if self.algebra.within(p, UNITY, size)]
             choices.append([self.algebra.index(level, UNITY, size).value, *places])
         return [dict(zip(hypothesis.ranges, places, strict=True)) for places in product(*choices)]
@@ -145,7 +146,7 @@ class Assumptions:
     def _empty_sums(self, zero: Ratio) -> None:
         """A sum of terms that are not negative is zero only if each one is."""
         algebra = self.algebra
-        for value, (summand, _) in list(self.normal.sums.items()):
+        for value, (_, summand, _, _) in list(self.normal.sums.items()):
             # The sum is a multiple of `zero`, and holds no index that the summand could share.
             whole = value and value.top.over(vanishing_part(algebra, zero)) is not None
             if whole and not algebra.indexes(value) and plain_ratio(algebra, summand):

@@ -13,6 +13,7 @@ from lsqproof.proof.prover.algebra import Algebra
 from lsqproof.proof.prover.facts import assume_nonnegative, assume_nonzero, is_nonzero, plainly
 from lsqproof.proof.prover.gram import frames, triangulate
 from lsqproof.proof.prover.polynomials import Poly, divides, factorise
+from lsqproof.proof.prover.probes import PROBES, Probe
 from lsqproof.proof.prover.ratios import Ratio
 
 DEPTH = 8
@@ -27,16 +28,13 @@ class Quoted(Expr):
 
 def sign_of(algebra: Algebra, poly: Poly) -> int:
     """1 if a short search shows `poly` ≥ 0, −1 if it shows `poly` ≤ 0, else 0."""
-    for depth in (0, 2):
-        for sign, signed in ((1, poly), (-1, -poly)):
-            if Search(algebra).poly(signed, False, depth):
-                return sign
-    return 0
+    return Search(algebra).signed(poly, False, 2)[0]
 
 
 class Search:
     def __init__(self, algebra: Algebra) -> None:
         self.algebra = algebra
+        self._probes: list[Probe] = []
         self._tried: dict[tuple[Poly, bool], tuple[int, Expr | None]] = {}
 
     def ratio(self, value: Ratio, strict: bool, depth: int = DEPTH) -> Expr | None:
@@ -45,7 +43,7 @@ class Search:
         for factor, exponent in value.bottom.items():
             part: Expr | None = Quoted(Ratio(factor))
             if exponent % 2:
-                sign, part = self._signed(factor, False, min(depth, 3))
+                sign, part = self.signed(factor, False, min(depth, 3))
                 top = top if sign > 0 else -top if sign else top * factor
             below.append(
                 _power(part, exponent) if part else _power(Quoted(Ratio(factor)), exponent + 1)
@@ -61,7 +59,7 @@ class Search:
         if plainly(algebra, poly, strict):
             return Quoted(Ratio(poly))
         tried, found = self._tried.get((poly, strict), (0, None))
-        if found or depth <= tried or not poly.support or self._changes_sign(poly):
+        if found or depth <= tried or not poly.support or self._is_hopeless(poly):
             return found
         self._tried[poly, strict] = depth, None
         methods = (self._factors, self._roots, self._gram, self._square, self._summand, self._facts)
@@ -70,20 +68,12 @@ class Search:
         self._tried[poly, strict] = depth, found
         return found
 
-    def _changes_sign(self, poly: Poly) -> bool:
-        """Whether its degree in some free variable is odd, which makes a search futile."""
-        algebra = self.algebra
-        atoms = algebra.atoms_of(poly)
-        constrained = {slot for known in algebra.nonnegative for slot in known.slots}
-        constrained.update(slot for atom in atoms for part in atom.parts for slot in part.slots)
-        return any(
-            atom.kind in ("symbol", "slope")
-            and atom.slot not in constrained
-            and max(poly.by_degree(atom.slot)) % 2
-            for atom in atoms
-        )
+    def _is_hopeless(self, poly: Poly) -> bool:
+        if not self._probes:
+            self._probes = [Probe(self.algebra, seed) for seed in range(PROBES)]
+        return any(probe.is_negative(poly) for probe in self._probes)
 
-    def _signed(self, poly: Poly, strict: bool, depth: int) -> tuple[int, Expr | None]:
+    def signed(self, poly: Poly, strict: bool, depth: int) -> tuple[int, Expr | None]:
         for limit in (0, depth):
             for sign, signed in ((1, poly), (-1, -poly)):
                 if found := self.poly(signed, strict, limit):
@@ -99,7 +89,7 @@ class Search:
         for factor, exponent in factors:
             squared = exponent % 2 == 0 and (not strict or is_nonzero(self.algebra, factor))
             sign, found = (
-                (1, Quoted(Ratio(factor))) if squared else self._signed(factor, strict, depth + 1)
+                (1, Quoted(Ratio(factor))) if squared else self.signed(factor, strict, depth + 1)
             )
             if found:
                 parts.append(_power(found, exponent))
@@ -129,7 +119,8 @@ class Search:
 
     def _gram(self, poly: Poly, strict: bool, depth: int) -> Iterator[Expr | None]:
         algebra = self.algebra
-        for frame in frames(algebra, poly):
+        related = [known for known in algebra.nonzero if strict and known.support & poly.support]
+        for frame in frames(algebra, poly, *related):
             values = triangulate(algebra, frame)
             if values.keys().isdisjoint(poly.slots):
                 continue
@@ -168,7 +159,7 @@ class Search:
                 rest = self.ratio(Ratio.of(4) * a * c - b**2, strict, depth + 1)
                 square = _power(Quoted(atom.value + b / (a + a)), 2)
                 yield rest and Add((Mul((lead, square)), Div(rest, Mul((number(4), lead)))))
-            if atom.kind in ("symbol", "slope"):
+            if atom.kind in ("symbol", "slope") and not strict:
                 return  # completing the square in a free variable loses nothing
 
     def _summand(self, poly: Poly, strict: bool, depth: int) -> Iterator[Expr | None]:

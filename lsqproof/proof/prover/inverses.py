@@ -26,8 +26,8 @@ def is_symmetric(algebra: Algebra, cell: Ratio, size: Ratio) -> bool:
     return not settled(algebra, cell - transpose(algebra, cell, size, size))
 
 
-def terms_of(algebra: Algebra, cell: Ratio, size: Ratio) -> list[tuple[Ratio, Word]] | None:
-    """A settled square matrix as multiples of words; a diagonal multiplies the empty word."""
+def _split(algebra: Algebra, cell: Ratio, size: Ratio) -> tuple[list[tuple[Ratio, Word]], Ratio]:
+    """The terms that run from row to column, and what is left: a sum of outer products."""
     spanning = [(a, a.label) for a in spanning_words(algebra, cell, size, size)]
     if one := algebra.as_atom(identity(algebra, size)):
         spanning.insert(0, (one, ()))
@@ -36,7 +36,13 @@ def terms_of(algebra: Algebra, cell: Ratio, size: Ratio) -> list[tuple[Ratio, Wo
         if scale := coefficient(cell, atom):
             terms.append((scale, word))
             cell -= scale * atom.value
-    return None if cell else terms
+    return terms, cell
+
+
+def terms_of(algebra: Algebra, cell: Ratio, size: Ratio) -> list[tuple[Ratio, Word]] | None:
+    """A settled square matrix as multiples of words; a diagonal multiplies the empty word."""
+    terms, rest = _split(algebra, cell, size)
+    return None if rest else terms
 
 
 def is_termwise_semidefinite(algebra: Algebra, cell: Ratio, size: Ratio) -> bool:
@@ -159,10 +165,12 @@ def pseudoinverse(algebra: Algebra, cell: Ratio, rows: Ratio, columns: Ratio) ->
     is_new = ("pinv", cell, columns, rows) not in algebra.letters
     letter = words.letter(algebra, "pinv", cell, columns, rows, rows == columns and flipped == cell)
     made = spelled(algebra, (letter,))
-    for a, b, n, m in ((cell, made, rows, columns), (made, cell, columns, rows)) * is_new:
+    pairs = ((cell, made, rows, columns), (made, cell, columns, rows)) * is_new
+    for a, b, n, m in pairs:
         projector = multiply(algebra, a, m, b)
-        assume_zero(algebra, multiply(algebra, projector, n, a) - a, n, m)
         assume_zero(algebra, projector - transpose(algebra, projector, n, n), n, n)
+    for a, b, n, m in pairs:
+        assume_zero(algebra, multiply(algebra, multiply(algebra, a, m, b), n, a) - a, n, m)
     return spelled(algebra, (letter,))
 
 
@@ -190,6 +198,13 @@ def determinant(algebra: Algebra, cell: Ratio, size: Ratio) -> Ratio:
         return Ratio.product([functions.integer_power(algebra, scalar, size), *parts])
     if (letter := _sole_letter(algebra, cell, size)) and letter.kind == "inverse":
         return determinant(algebra, _inverted(algebra, letter), size) ** -1
+    if outer := _split(algebra, cell, size)[1]:
+        base = cell - outer
+        known = base == identity(algebra, size) or ("inverse", base, size, size) in algebra.letters
+        if known and is_uniform(algebra, _separated(algebra, outer, size)[0]):
+            # det(A + uvᵀ) = det(A) (1 + tr(A⁻¹uvᵀ))
+            update = chain(algebra, size, inverse(algebra, base, size), outer)
+            return determinant(algebra, base, size) * (words.trace(algebra, update, size) + 1)
     match terms_of(algebra, cell, size):
         case [(a, ()), (b, word)] if a == UNITY and is_uniform(algebra, b):
             # Sylvester's identity: det(I + AB) = det(I + BA).

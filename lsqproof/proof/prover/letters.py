@@ -31,9 +31,10 @@ def transposed(word: Word) -> Word:
     return tuple(letter.T for letter in reversed(word))
 
 
-def order(word: Word) -> tuple[int, list[tuple[bool, int, bool]]]:
+def order(word: Word) -> tuple[int, int, list[tuple[bool, int, bool]]]:
     """Shorter words first: rewriting goes down this order, so it ends."""
-    return len(word), [letter.order for letter in word]
+    flipped = sum(letter.order[0] and letter.order[2] for letter in word)
+    return len(word), flipped, [letter.order for letter in word]
 
 
 def is_semidefinite(word: Word, cyclic: bool = False) -> bool:

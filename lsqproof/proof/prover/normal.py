@@ -1,6 +1,7 @@
 """The normal form of a tree, and the conditions under which the tree has a value."""
 
 from collections.abc import Hashable
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -43,6 +44,13 @@ Bound = dict[str, Ratio]  # the value of each bound index
 MOST_WRITTEN_OUT = 200  # terms of a sum or product between two numbers
 
 
+class WrittenSum(NamedTuple):
+    tree: Sum
+    summand: Ratio
+    variable: Atom
+    length: Ratio
+
+
 class Normaliser:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -50,7 +58,7 @@ class Normaliser:
         self.algebra = Algebra(signed_sequences=problem.signed)
         self.conditions: dict[Relation, None] = {}
         self.invertible: dict[Expr, None] = {}
-        self.sums: dict[Ratio, tuple[Ratio, Expr]] = {}  # each sum's summand, and its tree
+        self.sums: dict[Ratio, WrittenSum] = {}  # by their values
         self.solved: dict[str, tuple[Atom, Ratio]] = {}  # sequences that a hypothesis determines
         self.memo: dict[Hashable, Ratio | Grid] = {}
         for name in sorted(problem.sizes):  # before any index, whose range may hold them
@@ -136,8 +144,11 @@ class Normaliser:
             index, value = self.solved[name]
             if algebra.within(places[0], UNITY, index.high or NOUGHT):
                 return algebra.rename(value, {index: places[0]})
-        if len(places) == 2 and name in self.shapes.declared:
-            rows, columns = (self.scalar(side, {}) for side in self.shapes.declared[name])
+        sides = [side for k in (0, 1) if (side := self.problem.lengths.get((name, len(places), k)))]
+        if len(places) == len(sides) == 2 and (
+            name in self.shapes.declared or (name, 2) not in self.problem.signed
+        ):
+            rows, columns = (self.scalar(side, {}) for side in sides)
             symmetric = name in self.problem.symmetric
             if partition(rows)[0] != UNITY and partition(columns)[0] != UNITY:
                 letter = words.letter(algebra, "matrix", name, rows, columns, symmetric)
@@ -256,7 +267,9 @@ class Normaliser:
         body = self.grid(tree.body, {**bound, tree.index: index.value})
         result = body.map(summed)
         if result.is_scalar and skip is None:
-            self.sums[result.cells[0][0]] = body.cells[0][0], tree
+            self.sums[result.cells[0][0]] = WrittenSum(
+                tree, body.cells[0][0], index, high - low + 1
+            )
         return result
 
     def _places(self, role: str, size: Expr, bound: Bound) -> tuple[grids.Sizes, list[Ratio]]:

@@ -1,17 +1,18 @@
 """The proof of one claim from its hypotheses."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
-from lsqproof.proof.expressions import ONE, Expr, Relation, Symbol
+from lsqproof.proof.expressions import ONE, Call, Expr, Relation, Symbol
 from lsqproof.proof.prover import definite, grids, rewriting
 from lsqproof.proof.prover.calculus import Calculus
 from lsqproof.proof.prover.deltas import settled
 from lsqproof.proof.prover.equations import Equations
-from lsqproof.proof.prover.facts import assume_nonnegative, assume_nonzero, is_nonzero, plain_ratio
+from lsqproof.proof.prover.facts import assume_nonnegative, assume_nonzero, is_nonzero
 from lsqproof.proof.prover.grids import Grid
 from lsqproof.proof.prover.hypotheses import Assumptions
 from lsqproof.proof.prover.inequalities import Search
-from lsqproof.proof.prover.lemmas import add_lemmas
+from lsqproof.proof.prover.lemmas import add_lemmas, add_written_sums
 from lsqproof.proof.prover.normal import Normaliser
 from lsqproof.proof.prover.ratios import UNITY, Ratio
 from lsqproof.proof.prover.sums import total
@@ -79,10 +80,7 @@ class Prover:
         return grid.map(lambda cell: settled(self.algebra, cell))
 
     def _relation(self, claim: Relation, left: Grid, right: Grid) -> Proof | None:
-        if claim.sign in ("<", "<="):
-            gap, tree = grids.subtract(right, left), claim.right - claim.left
-        else:
-            gap, tree = grids.subtract(left, right), claim.left - claim.right
+        gap = grids.subtract(left, right)
         match claim.sign:
             case "=":
                 found = self._vanishes(gap) or self._vanishes_indirectly(gap)
@@ -96,11 +94,41 @@ class Prover:
                 found = self._definite(gap, claim.sign == "succ")
                 return Proof("its quadratic form is a sum of squares") if found else None
         strict = claim.sign in ("<", ">")
-        if squares := self._signed(gap.cells[0][0], strict):
-            return Proof("the difference is a sum of terms that are not negative", squares=squares)
-        if self._convex(tree, strict):
-            return Proof("the difference is a convex quadratic that is not negative at its minimum")
-        return None
+        sides = (claim.right, claim.left) if claim.sign[0] == "<" else (claim.left, claim.right)
+        if all(isinstance(side, Call) and side.function == "sqrt" for side in sides):
+            sides = sides[0].children[0], sides[1].children[0]
+        tree = sides[0] - sides[1]
+        value = self.normal.scalar(tree, {})
+        if any(atom.kind == "word" for atom in self.algebra.atoms_of(value)):
+            if self._convex(tree, strict):
+                return Proof(
+                    "the difference is a convex quadratic, and not negative at its minimum"
+                )
+            self._note_distances(tree)
+        squares = self._signed(value, strict)
+        return (
+            Proof("the difference is a sum of terms that are not negative", squares=squares)
+            if squares
+            else None
+        )
+
+    def _vectors(self, tree: Expr) -> list[Expr]:
+        shapes = self.problem.shapes
+        nodes = (node for node in tree.walk() if isinstance(node, Expr))
+        closed = (node for node in nodes if not any(BOUND in name for name in node.names))
+        return [node for node in closed if shapes.of(node) != SCALAR and shapes.of(node)[1] is ONE]
+
+    def _note_distances(self, tree: Expr) -> None:
+        """‖u − v‖² ≥ 0 for the vectors that the claim mentions."""
+        shapes = self.problem.shapes
+        pairs = [
+            (u, v)
+            for u, v in combinations(self._vectors(tree)[:6], 2)
+            if shapes.of(u) == shapes.of(v)
+        ]
+        for u, v in pairs:
+            distance = grids.squared_norm(self.algebra, self.normal.grid(u - v, {}))
+            assume_nonnegative(self.algebra, distance, False)
 
     def _vanishes(self, gap: Grid) -> bool:
         return not any(self.equations.reduce(cell) for cell, _, _ in gap.blocks())
@@ -142,19 +170,19 @@ class Prover:
     def _signed(self, value: Ratio, strict: bool) -> Expr | None:
         algebra = self.algebra
         value = settled(algebra, value)
-        forms = list(dict.fromkeys([self.equations.reduce(value), value]))
-        self._restate_facts()
+        forms = list(
+            dict.fromkeys([self.equations.reduce(value), *self.equations.homogeneous(value), value])
+        )
         for form in forms:
             if found := Search(algebra).ratio(form, strict, 0):
                 return found
-        # A sum of squares as written needs no search, however large it is.
-        for whole, (summand, _) in list(self.normal.sums.items()):
-            if whole and plain_ratio(algebra, summand):
-                assume_nonnegative(algebra, whole, False)
+        add_written_sums(algebra, self.normal.sums)
+        self._restate_facts()
         for with_lemmas in (False, True):
             for form in forms:
                 if with_lemmas:
                     add_lemmas(algebra, form)
+                    self._restate_facts()
                 if found := Search(algebra).ratio(form, strict):
                     return found
         return None
@@ -208,12 +236,7 @@ class Prover:
     def _convex(self, gap: Expr, strict: bool, depth: int = 2) -> bool:
         """A function of a vector with a constant Hessian ⪰ 0 is least where its gradient is 0."""
         algebra, shapes, calculus = self.algebra, self.problem.shapes, self.calculus
-        nodes = [
-            n
-            for n in gap.walk()
-            if isinstance(n, Expr) and not any(BOUND in name for name in n.names)
-        ]
-        vectors = [n for n in nodes if shapes.of(n) != SCALAR and shapes.of(n)[1] is ONE]
+        vectors = self._vectors(gap)
         for vector in (v for v in vectors if isinstance(v, Symbol) and depth):
             if not calculus.is_quadratic(gap, vector):
                 continue

@@ -70,7 +70,5 @@ def complete(algebra: Algebra, done: set[Pair]) -> bool:
             if len(word) <= LONGEST_OVERLAP and len(algebra.rules) < MOST_RULES:
                 rows, columns = word[0].rows, word[-1].columns
                 gap = apply_rule(algebra, word, 0, first) - apply_rule(algebra, word, start, second)
-                # Transposing twice spells each word anew, under the newest rules.
-                gap = transpose(algebra, transpose(algebra, gap, rows, columns), columns, rows)
                 assume_zero(algebra, gap, rows, columns)
     return len(algebra.rules) > before

@@ -1,0 +1,90 @@
+"""Floating-point guesses at the sign of a polynomial. They only cut a hopeless search short."""
+
+import math
+from collections.abc import Callable, Hashable
+from random import Random
+
+from lsqproof.proof.prover.algebra import Algebra, Atom
+from lsqproof.proof.prover.polynomials import Poly
+from lsqproof.proof.prover.ratios import Ratio
+
+PROBES = 10
+Indexes = tuple[tuple[Atom, float], ...]
+_FUNCTIONS: dict[str, Callable[[float], float]] = {
+    "root": math.sqrt,
+    "abs": abs,
+    "exp": math.exp,
+    "log": lambda x: math.log(abs(x)),
+    "sin": math.sin,
+    "cos": math.cos,
+    "delta": lambda x: x == 0,
+}
+
+
+class Probe:
+    """Values for the atoms, where those of sums come from small data."""
+
+    def __init__(self, algebra: Algebra, seed: int) -> None:
+        self.algebra = algebra
+        self._random = Random(seed)
+        self._values: dict[Hashable, float] = {}
+
+    def is_negative(self, poly: Poly) -> bool:
+        """Whether the polynomial is negative here, and everything known about its atoms holds."""
+        try:
+            if not self._below_zero(poly):
+                return False
+            return not any(map(self._fails, self.algebra.nonnegative))
+        except (ArithmeticError, ValueError):
+            return False
+
+    def _fails(self, fact: Poly) -> bool:
+        indexes = self.algebra.indexes(fact)
+        return any(
+            self._below_zero(fact, tuple((i, k) for i in indexes))
+            for k in range(1, 6 if indexes else 2)
+        )
+
+    def _below_zero(self, poly: Poly, indexes: Indexes = ()) -> bool:
+        terms = self._terms(poly, indexes)
+        return sum(terms) < -1e-9 * sum(map(abs, terms))
+
+    def _terms(self, poly: Poly, indexes: Indexes) -> list[float]:
+        values = {atom: self._atom(atom, indexes) for atom in self.algebra.atoms_of(poly)}
+        return [
+            float(c) * math.prod(values[atom] ** e for atom, e in self.algebra.factors_of(monomial))
+            for monomial, c in poly.terms.items()
+        ]
+
+    def _ratio(self, value: Ratio, indexes: Indexes) -> float:
+        below = (sum(self._terms(factor, indexes)) ** e for factor, e in value.bottom.items())
+        return sum(self._terms(value.top, indexes)) / math.prod(below)
+
+    def _atom(self, atom: Atom, indexes: Indexes) -> float:
+        own = tuple(pair for pair in indexes if pair[0] in atom.indexes)
+        if (atom, own) not in self._values:
+            self._values[atom, own] = self._drawn(atom, own)
+        return self._values[atom, own]
+
+    def _drawn(self, atom: Atom, indexes: Indexes) -> float:
+        number = self._random.gauss(0, 1) * self._random.choice((0.3, 1, 3))
+        match atom.kind:
+            case "size":
+                return self._ratio(atom.low, ()) + self._random.randint(1, 3) if atom.low else 3
+            case "index":
+                return indexes[-1][1] if indexes else self._ratio(atom.low, ()) if atom.low else 1
+            case "entry":
+                key = atom.label, tuple(self._ratio(place, indexes) for place in atom.parts)
+                signed = (atom.label, len(atom.parts)) in self.algebra.signed_sequences
+                return self._values.setdefault(key, abs(number) if signed else number)
+            case "sum":
+                body, high = atom.parts
+                places = range(1, min(round(self._ratio(high, indexes)), 30) + 1)
+                return sum(self._ratio(body, (*indexes, (atom.label, k))) for k in places)
+            case "symbol" | "slope" if atom.value.top not in self.algebra.nonnegative:
+                return number
+            case "symbol" | "slope" | "pivot" | "pi":
+                return abs(number)
+            case kind if kind in _FUNCTIONS:
+                return _FUNCTIONS[kind](self._ratio(atom.parts[0], indexes))
+        raise ValueError(atom.kind)
