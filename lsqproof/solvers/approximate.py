@@ -25,7 +25,8 @@ def numpy_lstsq(X: Any, y: Any, *, weights: Any = None, ridge: Any = 0) -> Array
         )
     if not np.isfinite(table).all():
         raise np.linalg.LinAlgError("the data overflow float64")
-    return np.linalg.lstsq(table[:, :-1], table[:, -1])[0]
+    coefficients: Array = np.linalg.lstsq(table[:, :-1], table[:, -1])[0]
+    return coefficients
 
 
 @lru_cache(maxsize=8)

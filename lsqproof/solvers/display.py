@@ -48,3 +48,7 @@ def listed(words: Sequence[str]) -> str:
     if len(words) > _MAX_LISTED:
         words = [*words[:_MAX_LISTED], f"{len(words) - _MAX_LISTED} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

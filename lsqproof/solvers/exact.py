@@ -103,7 +103,7 @@ def gram_of(X: Any, y: Any, weights: Any = None) -> Gram | None:
     parts: Iterator[Panel] = panels(X, y, weights)
     first, second = next(parts, None), next(parts, None)
     if first is None or second is None:
-        return first and _gram_of_panel(first)
+        return _gram_of_panel(first) if first else None
     parts = chain((first, second), parts)
     if first.columns > _THIN_COLUMNS:
         return total(map(_gram_of_panel, parts))

@@ -60,11 +60,11 @@ def gram_of_rationals(table: Array, weights: Array | None) -> Gram:
     """The Gram matrix of the rows [X y], by products of big integers."""
     rows, columns = table.shape
     integers = np.empty((rows, columns + 1), object)
-    integers[:, :-1], denominator = _integers(table)
+    integers[:, :-1], denominator = over_one_denominator(table)
     integers[:, -1] = denominator
     left, denominator = integers, denominator * denominator
     if weights is not None:
-        factors, divisor = _integers(weights)
+        factors, divisor = over_one_denominator(weights)
         left = integers * factors
         rows, denominator = int(np.count_nonzero(factors)), denominator * divisor
     if columns <= _FEW_COLUMNS:
@@ -74,7 +74,7 @@ def gram_of_rationals(table: Array, weights: Array | None) -> Gram:
     return Gram(from_flint(product), denominator, rows)
 
 
-def _integers(values: Array) -> tuple[Array, int]:
+def over_one_denominator(values: Array) -> tuple[Array, int]:
     """Floats, or integers and Fractions, as integers over one denominator."""
     if values.dtype == object:
         denominator = math.lcm(*{value.denominator for value in values.flat})

@@ -64,7 +64,8 @@ class Block:
             try:
                 exact.append(rational(value))
             except InputError as error:
-                raise self.refuse(*divmod(position, self.values.shape[1]), str(error)) from None
+                row, column = divmod(position, self.values.shape[1])
+                raise self.refuse(row, column, str(error)) from None
         return np.array(exact, dtype=object).reshape(self.values.shape)
 
     def require_not_negative(self, values: Array) -> None:
@@ -132,11 +133,11 @@ def panels(X: Any, y: Any, weights: Any) -> Iterator[Panel]:
         blocks = _matrix_blocks(X[start : start + step], start)
         if _width(blocks) != width:
             raise InputError(f"row {start} of X does not have the {width} entries of row 0")
-        blocks.append(_vector_block(y[start : start + step], "y", start))
+        blocks.append(vector_block(y[start : start + step], "y", start))
         if weights is None:
             yield Panel(blocks, None)
         else:
-            yield Panel(blocks, _vector_block(weights[start : start + step], "weights", start))
+            yield Panel(blocks, vector_block(weights[start : start + step], "weights", start))
 
 
 def _panel_rows(rows: int, width: int) -> int:
@@ -191,7 +192,7 @@ def _matrix_blocks(rows: Any, start: int) -> list[Block]:
     return [Block(array, "X", start, 0)]
 
 
-def _vector_block(entries: Any, argument: str, start: int) -> Block:
+def vector_block(entries: Any, argument: str, start: int) -> Block:
     array = _array(entries, argument, start)
     if array.shape[1:] not in ((), (1,)):
         raise InputError(f"{argument} must be one column, not of shape {array.shape}")

@@ -14,6 +14,8 @@ from lsqproof.solvers.gram import Array
 BITS = 22
 BASE = float(1 << BITS)
 BLOCK_ROWS = 1 << 11
+USUAL_LIMBS = 4  # hold any float above a billionth of the largest in its column
+_MASK = (1 << BITS) - 1
 _INT64_LOAD = 1 << 21  # int64 holds the products of fewer rows times limbs than this
 
 
@@ -36,12 +38,47 @@ def multiply(left: Array, right: Array) -> Array:
     return carry(product)
 
 
-def stack(columns: Sequence[Array], rows: int) -> Array:
-    """Columns of different lengths in limbs, as one array: limb, column, row."""
-    stacked = np.zeros((max(map(len, columns)), len(columns), rows))
+def from_integers(integers: Array) -> Array:
+    """The limbs of machine integers or of Python's."""
+    depth = max(int(integers.max()), -int(integers.min())).bit_length() // BITS + 1
+    limbs = np.zeros((depth + 1, len(integers)))
+    if integers.dtype == object:
+        size = depth * BITS // 8 + 8
+        packed = b"".join([v.to_bytes(size, "little", signed=True) for v in integers.tolist()])
+        for level in range(depth + 1):
+            byte, bit = divmod(level * BITS, 8)
+            words = np.ndarray(len(integers), "<i4", packed, byte, (size,))
+            limbs[depth - level] = words >> bit if level == depth else words >> bit & _MASK
+    else:
+        rest = integers if integers.dtype == np.uint64 else integers.astype(np.int64)
+        for level in range(depth, 0, -1):
+            limbs[level], rest = (rest & _MASK).view(np.int64), rest >> BITS
+        limbs[0] = rest.view(np.int64)
+    return trimmed(carry(limbs))
+
+
+def trimmed(limbs: Array) -> Array:
+    while len(limbs) > 1 and not limbs[0].any():
+        limbs = limbs[1:]
+    return limbs
+
+
+def stack(columns: Sequence[Array]) -> Array:
+    """Columns with different numbers of limbs, as one array: limb, column, row."""
+    stacked = np.zeros((max(map(len, columns)), len(columns), columns[0].shape[1]))
     for j, column in enumerate(columns):
         stacked[len(stacked) - len(column) :, j] = column
     return stacked
+
+
+def most_limbs(columns: int) -> int:
+    """How many limbs a column may have before their products take too much memory."""
+    return max(USUAL_LIMBS, 1_000 // columns)
+
+
+def chunk_rows(limbs_a_row: int, weighted: bool) -> int:
+    """Few enough to stay in cache, yet enough to keep the interpreter's share of time small."""
+    return BLOCK_ROWS * max(1, 256 // (limbs_a_row * (3 if weighted else 1)))
 
 
 class Products:

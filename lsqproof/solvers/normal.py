@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 from operator import mul
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from flint import arb_mat, ctx, fmpq, fmpq_mat, fmpz_mat
@@ -55,11 +55,12 @@ class NormalEquations:
     def exact(self) -> fmpq_mat:
         """The shortest solution."""
         if not self.null_space:
-            return self._matrix.solve(to_flint(self._c))
+            return cast(fmpq_mat, self._matrix.solve(to_flint(self._c)))
         rows = list(self.basis)
         independent = to_flint(self.A[rows])
         across = independent.transpose()
-        return fmpq_mat(across) * (independent * across).solve(to_flint(self._c[rows]))
+        multipliers = (independent * across).solve(to_flint(self._c[rows]))
+        return fmpq_mat(across) * cast(fmpq_mat, multipliers)
 
     @cached_property
     def _on_basis(self) -> fmpq_mat:

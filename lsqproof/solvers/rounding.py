@@ -26,6 +26,8 @@ def to_fraction(value: Any) -> Fraction:
     """The exact value of any finite real: Python's, NumPy's, FLINT's or mpmath's."""
     if hasattr(value, "_mpf_"):
         sign, mantissa, exponent, _ = value._mpf_
+        if exponent and not mantissa:
+            raise ValueError(f"{value} is not finite")
         return (-1) ** sign * int(mantissa) * Fraction(2) ** exponent  # type: ignore[no-any-return]
     if hasattr(value, "numerator"):
         return Fraction(int(value.numerator), int(value.denominator))

@@ -157,24 +157,27 @@ class Solution:
     @property
     def nearly_dependent(self) -> tuple[int, ...]:
         """The columns that lie in the span of the others, but for the rounding of the data."""
-        if not (roundoff := self._gram.roundoff[0]):
+        roundoff = self._gram.roundoff[0]
+        if not roundoff or self._equations.inflation * (_ROUNDOFFS * roundoff) ** 2 < 1 / 2:
             return ()
-        limit = (_ROUNDOFFS * roundoff) ** -2
-        if self._equations.inflation < limit / 2:
-            return ()
-        C = self._equations.rough_inverse
-        return tuple(j for k, j in enumerate(self.basis) if C[k, k] * self._norm(j) ** 2 > limit)
+        return self.dependent_within(roundoff)
+
+    def dependent_within(self, roundoff: float | fmpq) -> tuple[int, ...]:
+        C, reach = self._equations.rough_inverse, _ROUNDOFFS * arb(roundoff)
+        return tuple(
+            j for k, j in enumerate(self.basis) if C[k, k] * (reach * self._norm(j)) ** 2 > 1
+        )
 
     @cached_property
     def digits(self) -> float:
         """How many digits of the largest term bⱼ·Xⱼ, or of y, outlast the rounding of the data.
 
-        From the first-order bound on what a relative change of one roundoff in each column does.
         Infinite for integers, Fractions and Decimals, which are taken to be exact.
         """
-        of_x, of_y = self._gram.roundoff
-        if not of_x and not of_y:
-            return math.inf
+        return self.digits_within(*self._gram.roundoff) if any(self._gram.roundoff) else math.inf
+
+    def digits_within(self, of_x: float | fmpq, of_y: float | fmpq) -> float:
+        """By the first-order bound on the effect of these relative changes in the columns."""
         C, y = self._equations.rough_inverse, self._norm(-2)
         norms = [self._norm(j) for j in self.basis]
         b = self.exact_matrix.entries()

@@ -5,12 +5,9 @@ import math
 import numpy as np
 
 from lsqproof.solvers.gram import Array, Gram, gram_of_rationals, total
-from lsqproof.solvers.limbs import BASE, BITS, BLOCK_ROWS, Products
+from lsqproof.solvers.limbs import BASE, BITS, USUAL_LIMBS, Products, chunk_rows, most_limbs
 
-_USUAL_LIMBS = 4  # hold any float above a billionth of the largest in its column
 _MAX_LIMBS = 15
-_MAX_LIMB_COLUMNS = 1_000  # bounds the memory of wide problems
-_CHUNK_LIMBS = 1 << 19  # stays in cache, yet keeps the interpreter's share of the time small
 _SAMPLE_ROWS = 128
 _FEW_CELLS = 256  # up to here big integers are quicker
 _SAMPLED_CELLS = 16_000  # up to here a second round costs more than another limb
@@ -22,7 +19,7 @@ def gram_of_floats(columns: Array, weighted: bool) -> Gram:
     A few rows with unusually small entries would cost every row another limb, so they are put off
     to a later round with a scale of its own. What defies three rounds goes to big integers.
     """
-    grams = []
+    grams: list[Gram] = []
     for attempt in range(3):
         if columns.size > _FEW_CELLS:
             gram, left_over = _round(columns, weighted, first=attempt == 0)
@@ -48,8 +45,7 @@ def _round(columns: Array, weighted: bool, first: bool) -> tuple[Gram, Array]:
     units = np.maximum(np.frexp(largest)[1], -1000) - (BITS - 1)
     depth = _depth(columns, units, first)
 
-    blocks = _CHUNK_LIMBS // (count * depth * BLOCK_ROWS * (3 if weighted else 1))
-    step = min(rows, BLOCK_ROWS * max(1, blocks))
+    step = min(rows, chunk_rows(count * depth, weighted))
     buffer, products, unfinished = np.empty((depth + 1) * count * step), Products(), []
     for start in range(0, rows, step):
         chunk = columns[:, start : start + step]
@@ -75,16 +71,16 @@ def _depth(columns: Array, units: Array, first: bool) -> int:
     """How many limbs to cut. It bears on the speed alone, since `_split` checks every value."""
     count, rows = columns.shape
     if first and columns.size <= _SAMPLED_CELLS:
-        return _USUAL_LIMBS
+        return USUAL_LIMBS
     stride = rows // (_SAMPLE_ROWS if first else 4 * _SAMPLE_ROWS) | 1
     mantissas, exponents = np.frexp(columns[:, ::stride])
     whole = (mantissas * 2.0**53).astype(np.int64)
     last_bits = np.frexp(whole & -whole)[1] + exponents - 54
     below = np.where(whole, units[:, None] - last_bits, 0).max(axis=0, initial=0)
-    most = min(_MAX_LIMBS, max(_USUAL_LIMBS, _MAX_LIMB_COLUMNS // count))
+    most = min(_MAX_LIMBS, most_limbs(count))
     below = np.sort(below[below <= BITS * (most - 1)])
     if not len(below):
-        return _USUAL_LIMBS  # takes the outlier that set the scale out of the next round
+        return USUAL_LIMBS  # takes the outlier that set the scale out of the next round
     return 1 - (-int(below[len(below) * 5 // 6 if first else -1]) // BITS)
 
 

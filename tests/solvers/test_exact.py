@@ -7,6 +7,7 @@ import warnings
 from decimal import Decimal
 from fractions import Fraction
 
+import mpmath
 import numpy as np
 import pandas as pd
 import pytest
@@ -192,6 +193,7 @@ def test_a_value_that_is_not_finite_names_its_row(n, bad, argument):
         ([[1], [None]], [1, 2], {}, "None.*row 1"),
         ([[1], [Decimal("NaN")]], [1, 2], {}, "NaN.*row 1"),
         ([[1], [Decimal("1e999999999")]], [1, 2], {}, "exponent.*row 1"),
+        ([[1], [mpmath.nan]], [1, 2], {}, "nan.*row 1"),
         ([[1j]], [1], {}, "not a finite real"),
         ([[1]], [[1, 2]], {}, "one column"),
         ([], [], {}, "no rows"),

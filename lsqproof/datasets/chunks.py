@@ -1,0 +1,75 @@
+"""What every table offers: names, and exact columns a chunk of rows at a time."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from lsqproof.errors import InputError
+from lsqproof.solvers.columns import Column
+from lsqproof.solvers.display import counted, listed
+from lsqproof.solvers.gram import Array
+
+_SHOWN_ROWS = 10
+
+
+@dataclass
+class Chunk:
+    columns: dict[str, Column]
+    lines: Array  # the number of each row in the source
+    progress: float | None = None  # the share of the source that has been read
+
+
+class Table(ABC):
+    names: tuple[str, ...]
+    labels: frozenset[str]  # the columns that hold no measurements: text, nothing, or an index
+    notes: list[str]  # what reading has decided or left out
+
+    @abstractmethod
+    def chunks(self, names: Sequence[str]) -> Iterator[Chunk]:
+        """Those columns from the first row to the last. Each call starts again."""
+
+    @abstractmethod
+    def place(self, line: int) -> str: ...
+
+    def fractions(self, names: Sequence[str]) -> dict[str, list[Fraction]]:
+        whole: dict[str, list[Fraction]] = {name: [] for name in names}
+        for chunk in self.chunks(names):
+            for name, values in whole.items():
+                values += chunk.columns[name].fractions()
+        return whole
+
+    def position(self, name: str) -> int:
+        if name not in self.names:
+            raise InputError(f"no column is named {name!r}; there are {quoted(self.names)}")
+        if self.names.count(name) > 1:
+            raise InputError(f"{self.names.count(name)} columns are named {name!r}")
+        return self.names.index(name)
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+
+class Dropped:
+    """The rows left out for a missing value."""
+
+    def __init__(self, unit: str) -> None:
+        self._unit, self._count = unit, 0
+        self._first: list[int] = []
+
+    def add(self, lines: Array) -> None:
+        self._count += len(lines)
+        self._first += lines[: _SHOWN_ROWS - len(self._first)].tolist()
+
+    def report(self, table: Table) -> None:
+        if self._count:
+            places = ", ".join(map(str, self._first)) + ", …" * (self._count > _SHOWN_ROWS)
+            rows = counted(self._count, "row")
+            table.note(f"Left out {rows} with a missing value, at {self._unit} {places}.")
+
+
+def quoted(names: Sequence[str]) -> str:
+    return listed([repr(name) for name in names])

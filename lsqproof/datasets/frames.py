@@ -1,0 +1,87 @@
+"""Tables that are in memory already: data frames, and mappings from names to columns."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from lsqproof.datasets.chunks import Chunk, Dropped, Table
+from lsqproof.errors import InputError
+from lsqproof.solvers.columns import Column
+from lsqproof.solvers.gram import Array
+from lsqproof.solvers.inputs import vector_block
+
+_CHUNK_CELLS = 1 << 18
+
+
+class Frame(Table):
+    """A float counts as the binary number that it is, as in `lstsq`."""
+
+    def __init__(self, data: Any, *, drop_missing: bool = False) -> None:
+        if hasattr(data, "items"):
+            pairs = list(data.items())
+        elif hasattr(data, "columns"):
+            pairs = [(name, data[name]) for name in data.columns]
+        else:
+            raise InputError("a table is a path, a data frame, or a mapping from names to columns")
+        self.names = tuple(str(name) for name, _ in pairs)
+        self._columns = [c if isinstance(c, list | tuple) else np.asanyarray(c) for _, c in pairs]
+        if any(getattr(column, "ndim", 1) != 1 for column in self._columns):
+            raise InputError("each column must be a sequence of numbers")
+        if len(lengths := set(map(len, self._columns))) > 1:
+            raise InputError(f"the columns differ in length: {sorted(lengths)}")
+        if not any(lengths):
+            raise InputError("there are no rows to fit")
+        self.labels = frozenset(
+            name
+            for name, column in zip(self.names, self._columns, strict=True)
+            if all(isinstance(cell, str) and cell[:1].isalpha() for cell in column[:100])
+        )
+        self._drop_missing, self.notes = drop_missing, []
+
+    def place(self, line: int) -> str:
+        return f"row {line} (counting from 0)"
+
+    def chunks(self, names: Sequence[str]) -> Iterator[Chunk]:
+        columns = {name: self._columns[self.position(name)] for name in names}
+        rows, step = len(self._columns[0]), max(_CHUNK_CELLS // len(names), 1024)
+        dropped, complete = Dropped("row"), False
+        for start in range(0, rows, step):
+            parts = {name: column[start : start + step] for name, column in columns.items()}
+            values = {
+                name: vector_block(part, name, start).values[:, 0] for name, part in parts.items()
+            }
+            missing = np.any(
+                [_missing(v) | np.ma.getmask(parts[n]) for n, v in values.items()], axis=0
+            )
+            lines = np.arange(start, start + len(missing))
+            if missing.any() and not self._drop_missing:
+                raise InputError(
+                    f"{self.place(lines[missing][0])} has a missing value; "
+                    "drop_missing=True leaves such rows out"
+                )
+            dropped.add(lines[missing])
+            if not missing.all():
+                complete = True
+                exact = {name: _exact(name, v, missing, start) for name, v in values.items()}
+                yield Chunk(exact, lines[~missing], (lines[-1] + 1) / rows)
+        if not complete:
+            raise InputError("no row is complete")
+        dropped.report(self)
+
+
+def _missing(values: Array) -> Array:
+    if values.dtype == object:
+        return np.array([str(value) in ("None", "nan", "NaN", "<NA>") for value in values])
+    missing: Array = np.isnan(values) if values.dtype.kind == "f" else np.zeros(len(values), bool)
+    return missing
+
+
+def _exact(name: str, values: Array, missing: Array, start: int) -> Column:
+    if missing.any():
+        values = np.where(missing, 0, values)
+    block = vector_block(values, f"column {name!r}", start)
+    if block.float_terms() is None:
+        return Column.of(block.rationals()[~missing, 0])
+    block.require_finite()
+    return Column.of(values[~missing] + 0)

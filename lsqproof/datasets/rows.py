@@ -1,0 +1,189 @@
+"""Lines of text cut into rows of cells, and rows gathered into blocks of columns."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple, TextIO
+
+import numpy as np
+
+from lsqproof.datasets.decimals import Cells
+from lsqproof.errors import InputError
+from lsqproof.solvers.display import counted
+from lsqproof.solvers.gram import Array
+
+MAX_LINE_LENGTH = 1_000_000
+BLOCK_CHARACTERS = 1 << 21
+SPACES, GAPS = " ", "  "  # any white space; a tab or several spaces
+_WORDS = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
+_GAP = re.compile(r"\s{2,}|\t")
+_COMMENT = re.compile(r"#(\s|#|$)")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def used(self) -> int:
+        """The number of cells up to the last that holds something."""
+        count = len(self.cells)
+        while count and not self.cells[count - 1]:
+            count -= 1
+        return count
+
+    @property
+    def is_comment(self) -> bool:
+        return bool(self.cells and _COMMENT.match(self.cells[0]))
+
+    @property
+    def is_void(self) -> bool:
+        """Blank, or one of the lines that frame a table in Markdown."""
+        return not any(self.cells) or self.cells[0].startswith("```")
+
+
+@dataclass
+class Block:
+    lines: Array
+    column: Callable[[int], Cells]
+    comments: int = 0
+
+
+def lines_of(stream: TextIO) -> Iterator[str]:
+    while line := stream.readline(MAX_LINE_LENGTH + 1):
+        if len(line) > MAX_LINE_LENGTH:
+            raise InputError(f"a line is longer than {MAX_LINE_LENGTH:,} characters")
+        yield line
+
+
+def split(
+    lines: Iterable[str], delimiter: str, first: int = 1, strict: bool = True
+) -> Iterator[Row]:
+    if delimiter in (SPACES, GAPS):
+        for number, line in enumerate(lines, first):
+            if delimiter == GAPS:
+                yield Row(number, _GAP.split(line.strip()))
+            else:
+                yield Row(number, [(a or b).strip() for a, b in _WORDS.findall(line)])
+        return
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    number = first
+    try:
+        for cells in reader:
+            yield Row(number, list(map(str.strip, cells)))
+            number = first + reader.line_num
+    except csv.Error as error:
+        raise InputError(
+            f"line {number}: a quote is out of place or not closed ({error})"
+        ) from None
+
+
+def gather(rows: Iterable[Row], width: int) -> Block:
+    """The rows that hold data, each of which must have `width` cells."""
+    kept, comments = [], 0
+    for row in rows:
+        if row.is_comment:
+            comments += 1
+        elif not row.is_void:
+            if len(row.cells) < width or any(row.cells[width:]):
+                count = len(row.cells) if len(row.cells) < width else row.used
+                raise InputError(
+                    f"line {row.line} has {counted(count, 'cell')}, not {width}: "
+                    + repr(" | ".join(row.cells)[:60])
+                )
+            kept.append(row)
+    lines = np.array([row.line for row in kept], np.int64)
+    return Block(lines, lambda j: Cells.of([row.cells[j] for row in kept]), comments)
+
+
+def text_blocks(stream: TextIO, delimiter: str, width: int, first: int) -> Iterator[Block]:
+    """The rows from line number `first` on."""
+    rest = lines_of(stream)
+    for _ in range(first - 1):
+        next(rest, "")
+    while text := stream.read(BLOCK_CHARACTERS):
+        text += next(rest, "")
+        text += "\n" * (text[-1] != "\n")
+        if block := _regular_block(text, delimiter, width, first):
+            first += len(block.lines)
+        else:
+            block, first = _any_block(text, rest, delimiter, width, first)
+        yield block
+
+
+def _any_block(
+    text: str, rest: Iterator[str], delimiter: str, width: int, first: int
+) -> tuple[Block, int]:
+    """With the number of the next line, since a quoted cell may run on into `rest`."""
+    end, after = first + text.count("\n"), first
+
+    def numbered() -> Iterator[str]:
+        nonlocal after
+        for after, line in enumerate(chain(io.StringIO(text), rest), first + 1):  # noqa: B007
+            yield line
+
+    def rows() -> Iterator[Row]:
+        for row in split(numbered(), delimiter, first):
+            yield row
+            if after >= end:
+                return
+
+    return gather(rows(), width), after
+
+
+def _regular_block(text: str, delimiter: str, width: int, first: int) -> Block | None:
+    """What `_any_block` gives, found without an object for each cell, if the text is regular."""
+    if "#" in text or "`" in text or delimiter == GAPS:
+        return None
+    codes = Cells.encode(text)
+    body = codes[: len(text)]
+    breaks = body == ord("\n")
+    rows = int(np.count_nonzero(breaks))
+    if delimiter == SPACES:
+        blank = breaks | (body == ord(" ")) | (body == ord("\t"))
+        edges = np.flatnonzero(np.diff(blank, prepend=True))
+        if len(edges) != 2 * rows * width or '"' in text or not text.isascii():
+            return None
+        starts, ends = edges[::2].reshape(rows, width), edges[1::2].reshape(rows, width)
+        line_ends = np.flatnonzero(breaks)
+        if (ends[:, -1] > line_ends).any() or (starts[1:, 0] < line_ends[:-1]).any():
+            return None
+    else:
+        if delimiter != "\t" and "\t" in text:
+            return None
+        ends = np.flatnonzero(breaks | (body == ord(delimiter)))
+        count = len(ends) // rows
+        if len(ends) != rows * count or count < width or not breaks[ends[count - 1 :: count]].all():
+            return None
+        starts, ends = np.append(0, ends[:-1] + 1).reshape(rows, count), ends.reshape(rows, count)
+        if " " in text:
+            _strip_spaces(codes, starts, ends)
+        if '"' in text:
+            quoted = (
+                (codes[starts] == ord('"')) & (codes[ends - 1] == ord('"')) & (ends > starts + 1)
+            )
+            if 2 * np.count_nonzero(quoted) != np.count_nonzero(body == ord('"')):
+                return None
+            starts, ends = starts + quoted, ends - quoted
+            _strip_spaces(codes, starts, ends)
+        filled = ends > starts
+        if filled[:, width:].any() or not (filled[:, 0].all() or filled.any(axis=1).all()):
+            return None
+    return Block(
+        np.arange(first, first + rows), lambda j: Cells(text, codes, starts[:, j], ends[:, j])
+    )
+
+
+def _strip_spaces(codes: Array, starts: Array, ends: Array) -> None:
+    for _ in range(40):  # what remains is stripped when its cell is read alone
+        leading = (codes[starts] == ord(" ")) & (starts < ends)
+        starts += leading
+        trailing = (codes[ends - 1] == ord(" ")) & (starts < ends)
+        ends -= trailing
+        if not (leading | trailing).any():
+            return
