@@ -1,24 +1,22 @@
 """Run the cases, then shrink and explain what they find."""
 
-import math
 import time
 from collections.abc import Sequence
 from typing import Any
 
 from lsqproof.auditing.cases import Case, cases
-from lsqproof.auditing.causes import Diagnosis
+from lsqproof.auditing.causes import Diagnosis, heading
 from lsqproof.auditing.findings import Finding, examine, examine_repeats
-from lsqproof.auditing.programs import OutOfTime, Program
+from lsqproof.auditing.pace import Pace, cost
+from lsqproof.auditing.programs import Program
 from lsqproof.auditing.report import Failure, Report, Result
-from lsqproof.auditing.shrinking import shrink
+from lsqproof.auditing.shrinking import shorten_numbers, shrink
 from lsqproof.auditing.snippets import snippet
 from lsqproof.auditing.subjects import Subject
 from lsqproof.datasets.families import FAMILIES
 
-UNJUDGED = "too ill-conditioned for any floating-point answer to be judged"
-SLOW_CALL = 0.5  # seconds; after one such call, larger cases are left out
 SHRINKING_TIME = 20  # seconds, for all findings together
-_ALWAYS_RUN = 5_000  # the cost n·m² up to which no solver is spared
+_UNJUDGED = "too ill-conditioned for any floating-point answer to be judged"
 
 
 def audit(solver: Any, **options: Any) -> Report:
@@ -34,90 +32,64 @@ def audit(solver: Any, **options: Any) -> Report:
     True
     """
     subject = Subject(solver, **options)
-    return run_cases(subject, cases(subject.settings))
+    return run_cases(subject, cases(subject.settings), Pace(subject.settings))
 
 
-def run_cases(subject: Subject, chosen: Sequence[Case]) -> Report:
+def run_cases(subject: Subject, chosen: Sequence[Case], pace: Pace) -> Report:
     report = Report(subject.name, subject.settings)
     try:
         if isinstance(subject.solver, Program):
             subject.solver.start()  # a missing program is the user's slip, not a finding
-        found = _findings(subject, chosen, report)
+        found = _findings(subject, chosen, pace, report)
         diagnosis, deadline = Diagnosis(subject), time.monotonic() + SHRINKING_TIME
         for case, finding in sorted(found, key=lambda pair: list(FAMILIES).index(pair[0].family)):
-            waived = finding.kind in subject.settings.waive
-            if not waived and finding.kind not in ("unrepeatable", "no-answer"):
-                finding = shrink(subject, finding, deadline)
-            cause = (
-                None
-                if waived or time.monotonic() > deadline + SHRINKING_TIME
-                else diagnosis.cause(finding)
-            )
-            (report.waived if waived else report.failures).append(
-                _failure(subject, case, finding, cause)
-            )
+            if finding.kind in subject.settings.waive:
+                report.waived.append(_failure(subject, case, finding, None))
+            else:
+                clearest, cause = _explained(subject, diagnosis, finding, deadline)
+                report.failures.append(_failure(subject, case, clearest, cause))
     finally:
         subject.close()
     return report
 
 
-def _cost(case: Case) -> int:
-    return max(case.problem.rows * case.problem.columns**2, _ALWAYS_RUN)
+def _explained(
+    subject: Subject, diagnosis: Diagnosis, finding: Finding, deadline: float
+) -> tuple[Finding, str | None]:
+    if finding.kind in ("unrepeatable", "no-answer") or time.monotonic() > deadline:
+        return finding, None
+    small = shrink(subject, finding, deadline)
+    short = shorten_numbers(subject, small, deadline)
+    cause, cause_if_short = diagnosis.cause(small), diagnosis.cause(short)
+    # Among short numbers, a wrong explanation can fit by coincidence.
+    return (short, cause_if_short) if heading(cause) == heading(cause_if_short) else (small, cause)
 
 
 def _findings(
-    subject: Subject, chosen: Sequence[Case], report: Report
+    subject: Subject, chosen: Sequence[Case], pace: Pace, report: Report
 ) -> list[tuple[Case, Finding]]:
     """Enter each case in the report, and return the clearest finding of each family and kind."""
-    settings = subject.settings
+    waived = subject.settings.waive
     found: dict[tuple[str, str], list[tuple[Case, Finding]]] = {}
-    affordable, quickest, hung = math.inf, math.inf, False
-    for case in sorted(chosen, key=_cost):
-        if case.family in settings.waive:
+    for case in sorted(chosen, key=lambda case: cost(case.problem)):
+        problem = case.problem
+        if case.family in waived:
             continue
-        if hung:
-            report.skipped[case.name] = "the solver had passed its time limit"
-        elif _cost(case) > affordable:
-            report.skipped[case.name] = "too large at this solver's pace (max_rows overrides that)"
-        elif not case.problem.reference.judged:
-            report.skipped[case.name] = UNJUDGED
-        if case.name in report.skipped:
+        if reason := pace.objection(problem) or (None if problem.reference.judged else _UNJUDGED):
+            report.skipped[case.name] = reason
             continue
-
-        examination = examine(subject, case.problem)
-        outcome, findings = examination.outcome, examination.findings
-        if _cost(case) > _ALWAYS_RUN and isinstance(outcome.error, MemoryError | OutOfTime):
-            report.skipped[case.name], affordable = (
-                "the solver ran out of memory or time",
-                _cost(case),
-            )
+        examination = examine(subject, problem)
+        if reason := pace.record(problem, examination.outcome):
+            report.skipped[case.name] = reason
             continue
-        quickest = min(quickest, outcome.seconds)  # a program's start is not its pace
-        if (
-            _cost(case) > _ALWAYS_RUN
-            and outcome.seconds > quickest + SLOW_CALL
-            and not settings.max_rows
-        ):
-            affordable = _cost(case)
-        if case.family == "repeated-calls" and (repeat := examine_repeats(subject, case.problem)):
+        findings = examination.findings
+        if case.family == "repeated-calls" and (repeat := examine_repeats(subject, problem)):
             findings.append(repeat)
-
         for finding in findings:
             found.setdefault((case.family, finding.kind), []).append((case, finding))
-
-        hung = isinstance(outcome.error, OutOfTime) and "no-answer" not in settings.waive
-        passed = all(finding.kind in settings.waive for finding in findings)
-        reference = case.problem.reference
-        report.results.append(
-            Result(
-                case.name,
-                case.family,
-                passed,
-                reference.condition,
-                reference.singular,
-                examination.judgement,
-            )
-        )
+        kinds = tuple(finding.kind for finding in findings if finding.kind not in waived)
+        facts = problem.reference.condition, problem.reference.singular, examination.judgement
+        report.results.append(Result(case.name, case.family, kinds, *facts))
     return [max(pairs, key=lambda pair: _clarity(pair[1])) for pairs in found.values()]
 
 

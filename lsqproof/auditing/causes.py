@@ -12,9 +12,14 @@ from lsqproof.auditing.problems import Problem
 from lsqproof.auditing.subjects import Subject
 from lsqproof.datasets.recipes import Array
 from lsqproof.solvers.accuracy import THRESHOLD
-from lsqproof.solvers.exact import lstsq
+from lsqproof.solvers.exact import reference as solve_exactly
 
 _WRONG_ANSWERS = ("inaccurate", "not-finite", "not-a-minimiser", "raises")
+
+
+def heading(cause: str | None) -> str:
+    """The name of a cause, without its evidence."""
+    return (cause or "").partition(":")[0]
 
 
 class Diagnosis:
@@ -109,7 +114,7 @@ class Diagnosis:
             for ridge in (
                 (penalty, penalty * given) if 0 < penalty < np.inf and probe.inputs > 1 else ()
             ):
-                shrunk = lstsq(X, probe.y, weights=probe.weights, ridge=ridge).coefficients
+                shrunk = solve_exactly(X, probe.y, weights=probe.weights, ridge=ridge).coefficients
                 if (abs(b - shrunk) < 0.01 * abs(b - exact)).all():
                     yield f"hidden ridge: the answer is that of a penalty of {penalty:.1g}·‖b‖²"
                     return
@@ -144,15 +149,16 @@ def _explains(finding: Finding, problem: Problem, b: Array) -> bool:
 def _other_problems(finding: Finding, b: Array) -> Iterator[str]:
     """Slips of bookkeeping, which leave the right answer to another question."""
     problem = finding.problem
-    if _explains(finding, problem, b[::-1]):
-        yield "reversed order: the coefficients are right when read backwards"
+    order = np.argsort(b)[np.argsort(np.argsort(problem.reference.rounded))]
+    if _explains(finding, problem, b[order]):
+        yield f"permuted: the coefficients are right when read in the order {order.tolist()}"
     if problem.weights is not None:
         for power, used in ((0, "no weights"), (2, "the weights squared"), (0.5, "their roots")):
             if _explains(finding, replace(problem, weights=problem.weights**power), b):
                 yield f"misuses the weights: the answer is the fit with {used}"
     rows = np.arange(problem.rows)
-    for row in rows[::-1] if 1 < problem.rows <= 12 else rows[[-1, 0]] if problem.rows > 1 else ():
-        if _explains(finding, problem.with_rows(rows != row), b):
+    for row in rows[::-1] if problem.rows <= 12 else rows[[-1, 0]]:
+        if problem.rows > problem.columns and _explains(finding, problem.with_rows(rows != row), b):
             yield f"drops rows: the answer is the fit without row {row + 1} of {problem.rows}"
 
 

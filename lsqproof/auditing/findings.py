@@ -1,5 +1,6 @@
 """What is wrong, if anything, with a solver's behaviour on one problem."""
 
+import math
 import reprlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -32,6 +33,10 @@ class Examination:
     outcome: Outcome
     judgement: Judgement | None
     findings: list[Finding]
+
+    @property
+    def ratio(self) -> float:
+        return self.judgement.ratio if self.judgement else math.inf
 
 
 def examine(subject: Subject, problem: Problem, outcome: Outcome | None = None) -> Examination:
@@ -75,7 +80,9 @@ def _fault(
         return None if np.isnan(b).any() else hidden
     if not np.isfinite(b).all():
         where = (
-            f"{rank}; no exception or deliberate warning" if may_decline else "the answer is finite"
+            f"{rank}; no exception or deliberate warning"
+            if may_decline
+            else "the exact answer is finite"
         )
         return "not-finite", f"NaN or infinity, where {where}"
     if reference.singular:
@@ -86,7 +93,7 @@ def _fault(
 def describe_digits(judgement: Judgement) -> str:
     return (
         f"{judgement.digits:.1f} correct digits of {judgement.attainable:.1f} attainable;"
-        f" the error is {judgement.ratio:.2g} times what rounding the data explains"
+        f" the error is {judgement.ratio:.2g} times what rounding explains"
     )
 
 
@@ -94,7 +101,8 @@ def examine_repeats(subject: Subject, problem: Problem) -> Finding | None:
     """Look for state: call again on the same arrays, then refill them with other problems."""
     arguments = problem.arguments()
     first = subject.call(problem, arguments)
-    if first.coefficients is None or examine(subject, problem, first).findings:
+    start = examine(subject, problem, first)
+    if first.coefficients is None or start.findings:
         return None  # already reported, and for a plainer reason
     answers = set()
     for change, changed in [("unchanged", problem)] * _REPEATS + list(_variations(problem)):
@@ -102,6 +110,8 @@ def examine_repeats(subject: Subject, problem: Problem) -> Finding | None:
             arguments[name][...] = values
         later = examine(subject, changed, subject.call(changed, arguments))
         for finding in later.findings:
+            if finding.kind == "inaccurate" and later.ratio < 30 * start.ratio:
+                return finding  # no more than a marginal solver's bad luck
             message = f"right at first, but not on the same arrays {change}: {finding.message}"
             return replace(finding, kind="unrepeatable", message=message)
         kept = coefficients_in(first.result, problem)
@@ -109,6 +119,10 @@ def examine_repeats(subject: Subject, problem: Problem) -> Finding | None:
             return Finding("unrepeatable", "a later call overwrote this result", problem, first)
         if changed is problem:
             answers.add(np.asarray(later.outcome.coefficients).tobytes())
+    subject.call(problem.with_rows([2, 2, 2]))
+    for finding in examine(subject, problem).findings:
+        message = f"right at first, but not after a call on singular data: {finding.message}"
+        return replace(finding, kind="unrepeatable", message=message)
     if len(answers) > _MOST_ROUNDINGS:
         message = f"{_REPEATS} calls on the same arrays gave {len(answers)} different answers"
         return Finding("unrepeatable", message, problem, first)
@@ -123,8 +137,9 @@ def _variations(problem: Problem) -> Iterator[tuple[str, Problem]]:
     yield "with their first contents", problem
     yield "with two rows of X exchanged", replace(problem, X=problem.X[swapped])
     yield "with their first contents", problem
-    nudged = problem.X.copy()
-    nudged[:, : problem.inputs] *= 1 + 1e-10
+    nudged = problem.X * np.where(np.ptp(problem.X, axis=0) > 0, 1 + 1e-10, 1).astype(
+        problem.X.dtype
+    )
     yield "with X changed in its tenth digit", replace(problem, X=nudged)
     if problem.weights is not None:
         yield "with their first contents", problem

@@ -7,6 +7,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from lsqproof.auditing.report import Report
+from lsqproof.datasets.families import FAMILIES
 from lsqproof.errors import InputError
 from lsqproof.files import write_whole
 
@@ -21,10 +22,15 @@ def plot_format(path: Path) -> str:
 
 
 def digits_figure(report: Report) -> Figure:
-    """One point for each case of full rank; no answer counts as no digits."""
+    """A point a case of full rank, in the main precision; no answer counts as no digits."""
     figure = Figure(figsize=(7.5, 4.5), layout="constrained")
     axes = figure.subplots()
-    regular = [result for result in report.results if not result.singular]
+    single = report.settings.precision == "single"
+    regular = [
+        result
+        for result in report.results
+        if not result.singular and (single or FAMILIES[result.family].dtype != "float32")
+    ]
     limits = [(r.condition, r.judgement.attainable) for r in regular if r.judgement]
     if limits:
         axes.scatter(*zip(*limits, strict=True), marker="_", color="0.6", label="attainable")

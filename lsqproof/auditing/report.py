@@ -9,6 +9,7 @@ from typing import Any
 
 from flint import fmpq
 
+from lsqproof.auditing.causes import heading
 from lsqproof.auditing.settings import Settings
 from lsqproof.datasets.recipes import Array
 from lsqproof.files import printable
@@ -97,14 +98,18 @@ class Failure:
 
 @dataclass(frozen=True)
 class Result:
-    """How one case went."""
+    """How one case went. `kinds` are those of its findings that are not waived."""
 
     case: str
     family: str
-    passed: bool
+    kinds: tuple[str, ...]
     condition: float
     singular: bool
     judgement: Judgement | None
+
+    @property
+    def passed(self) -> bool:
+        return not self.kinds
 
 
 @dataclass(repr=False)
@@ -139,17 +144,22 @@ class Report:
 
     def _table(self) -> list[tuple[str, ...]]:
         ran = Counter(result.family for result in self.results)
-        failed = Counter(result.family for result in self.results if not result.passed)
+        failed = Counter((result.family, kind) for result in self.results for kind in result.kinds)
         rows: list[tuple[str, ...]] = [("family", "failed", "kind", "digits", "cause")]
         for failure in self.failures:
             measured = failure.kind == "inaccurate"
             digits = f"{failure.digits:.1f} of {failure.attainable:.1f}" if measured else ""
-            share = f"{failed[failure.family]} of {ran[failure.family]}"
-            rows.append((failure.family, share, failure.kind, digits, _heading(failure.cause)))
+            share = f"{failed[failure.family, failure.kind]} of {ran[failure.family]}"
+            rows.append((failure.family, share, failure.kind, digits, heading(failure.cause)))
         return rows
 
     def _notes(self) -> list[str]:
         notes = [f"waived {name}: {reason}" for name, reason in self.settings.waive.items()]
+        ordinary = [{*result.kinds} for result in self.results if result.family == "noisy"]
+        if ordinary and all(kinds & {"raises", "wrong-shape"} for kinds in ordinary):
+            notes.append(
+                f"no ordinary case was answered: is the signature {self.settings.signature!r}?"
+            )
         reasons = Counter(self.skipped.values())
         return notes + [f"{count} not run: {reason}" for reason, count in reasons.items()]
 
@@ -157,7 +167,7 @@ class Report:
         """One failure of each kind and cause, those with a cause first."""
         distinct: dict[tuple[str, str], Failure] = {}
         for failure in sorted(self.failures, key=lambda failure: not failure.cause):
-            distinct.setdefault((failure.kind, _heading(failure.cause)), failure)
+            distinct.setdefault((failure.kind, heading(failure.cause)), failure)
         return list(distinct.values())[:_SHOWN]
 
     def text(self, every_failure: bool = False) -> str:
@@ -204,7 +214,3 @@ class Report:
             "waived": [failure.as_dict() for failure in self.waived],
             "skipped": self.skipped,
         }
-
-
-def _heading(cause: str | None) -> str:
-    return (cause or "").partition(":")[0]

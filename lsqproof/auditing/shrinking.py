@@ -21,12 +21,17 @@ _SMALL = 30  # rows; beyond this, trying them one by one costs more than it clar
 
 
 def shrink(subject: Subject, finding: Finding, deadline: float) -> Finding:
-    """`deadline` is on the clock of `time.monotonic`."""
+    """Drop rows and columns, until `deadline` on the clock of `time.monotonic`."""
     search = _Search(subject, finding, deadline)
-    search.shorten()
+    search.keep_first_rows()
     while any(search.adopt(candidate) for candidate in _smaller(search.best.problem)):
         pass
-    if search.best.problem.rows <= _SMALL:
+    return search.best
+
+
+def shorten_numbers(subject: Subject, finding: Finding, deadline: float) -> Finding:
+    search = _Search(subject, finding, deadline)
+    if finding.problem.rows <= _SMALL:
         search.round_values()
     return search.best
 
@@ -56,8 +61,8 @@ class _Search:
                 return True
         return False
 
-    def shorten(self) -> None:
-        """Keep the first rows only: a handful if that is enough, else as bisection finds."""
+    def keep_first_rows(self) -> None:
+        """A handful if that is enough, else as bisection finds."""
         whole = self.best.problem
         passing, failing = min(whole.columns + 3, whole.rows - 1), whole.rows
         if any(self.adopt(whole.with_rows(slice(rows))) for rows in range(1, passing + 1)):

@@ -118,7 +118,9 @@ class Subject:
         given = list(arguments.values())
         keywords = {self.weight_keyword: given.pop()} if self.weight_keyword else {}
         outcome, is_program = Outcome(), isinstance(self.solver, Program)
-        start = time.perf_counter()
+        # Processor time does not grow when the machine is busy, but a program's is not ours.
+        clock = time.perf_counter if is_program else time.thread_time
+        start = clock()
         with (
             warnings.catch_warnings(record=True) as caught,
             np.errstate(all="warn", under="ignore"),
@@ -133,7 +135,7 @@ class Subject:
                 outcome.coefficients = coefficients_in(outcome.result, problem)
                 if outcome.coefficients is None:
                     self.close()  # a program's next line might belong to this answer
-        outcome.seconds = time.perf_counter() - start
+        outcome.seconds = clock() - start
         outcome.changed = [name for name in arguments if _state(arguments[name]) != before[name]]
         outcome.warnings = [
             str(warning.message)
@@ -181,7 +183,7 @@ def _time_limit(seconds: float) -> Iterator[None]:
 
 
 def _state(values: Array) -> tuple[Any, ...]:
-    return values.shape, values.dtype, values.tobytes()
+    return values.shape, values.dtype, values.flags.writeable, values.tobytes()
 
 
 def _fit(estimator: Any, *arguments: Array, **keywords: Array) -> Any:
@@ -208,6 +210,8 @@ def coefficients_in(result: Any, problem: Problem) -> Array | None:
 def _unwrapped(result: Any, problem: Problem) -> Any:
     if problem.signature == "line" and hasattr(result, "slope") and hasattr(result, "intercept"):
         return np.append(result.slope, result.intercept)
+    if hasattr(result, "__array__"):
+        return result
     if isinstance(result, tuple):
         first = np.asarray(result[0])
         if first.ndim and first.size == problem.columns:  # (coefficients, residuals, rank, ...)

@@ -9,6 +9,7 @@ import numpy as np
 from lsqproof.auditing.audits import run_cases
 from lsqproof.auditing.cases import Case, cases
 from lsqproof.auditing.findings import describe_digits
+from lsqproof.auditing.pace import Pace
 from lsqproof.auditing.settings import Settings
 from lsqproof.auditing.subjects import Subject
 from lsqproof.solvers.accuracy import DOUBLE, SINGLE, Reference
@@ -20,6 +21,7 @@ class AuditCase:
 
     case: Case
     options: dict[str, Any]
+    paces: dict[str, Pace]  # shared by the cases of one test, by the name of the solver
 
     def __repr__(self) -> str:
         return f"<case {self.case.name}: {self.case.problem.rows} × {self.case.problem.columns}>"
@@ -35,7 +37,9 @@ class AuditCase:
         import pytest
 
         signature = Settings(**self.options).signature
-        report = run_cases(Subject(solver, **{**self.options, "signature": signature}), [self.case])
+        subject = Subject(solver, **{**self.options, "signature": signature})
+        pace = self.paces.setdefault(subject.name, Pace(subject.settings))
+        report = run_cases(subject, [self.case], pace)
         for reason in report.skipped.values():
             pytest.skip(reason)
         if report.failures:
@@ -53,8 +57,11 @@ def audit_cases(**options: Any) -> Any:
 
     settings = Settings(**options)
     waivers = {name: [pytest.mark.skip(reason=reason)] for name, reason in settings.waive.items()}
+    paces: dict[str, Pace] = {}
     parameters = [
-        pytest.param(AuditCase(case, options), id=case.name, marks=waivers.get(case.family, []))
+        pytest.param(
+            AuditCase(case, options, paces), id=case.name, marks=waivers.get(case.family, [])
+        )
         for case in cases(settings)
     ]
     return pytest.mark.parametrize("case", parameters)

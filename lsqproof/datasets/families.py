@@ -138,11 +138,19 @@ GENERAL = (
         "duplicate-column",
         "a column that is a multiple of another",
         make.duplicate_column,
+        rows=_spare_rows(4, 7, 10, 5, 0, 6, 9),
         columns=_SEVERAL,
     ),
     Family("zero-column", "a column of zeros", make.zero_column, columns=_SEVERAL),
     Family("dummies", "indicators that add up to the intercept", make.dummies, columns=_SEVERAL),
-    Family("few-rows", "n < m", rows=_spare_rows(-1, -2), columns=(2, 3, 5)),
+    Family(
+        "few-rows",
+        "n < m, also with dependent rows",
+        make.last_as_first,
+        rows=_spare_rows(-1, -2),
+        columns=(2, 3, 5),
+        count=8,
+    ),
 )
 
 # What tells programs apart, though not formulas.
@@ -184,6 +192,9 @@ FOR_PROGRAMS = (
     Family("nearly-exact", "coefficients close to whole numbers", make.whole, make.nearly_exact),
     Family("small-effect", "one coefficient far below the rest", response=make.small_effect),
     Family("nearly-regular", "almost centred, orthogonal or evenly spaced", make.nearly_regular),
+    Family(
+        "grid", "evenly spaced x, and sums that are exactly zero", make.grid, make.mirrored, count=8
+    ),
     Family("leverage", "rows that dwarf the rest", make.leverage, count=9),
     Family("nearly-diagonal", "each column close to an axis", make.leverage, intercept=False),
     Family("row-order", "x rising, falling or with one row out of place", make.ordered),
@@ -215,7 +226,7 @@ FOR_PROGRAMS = (
     Family(
         "many-columns",
         "up to 65 columns",
-        make.whole,
+        lambda draw: make.whole(draw) + draw.pick(1e6, 0, 1e6, 1e6, 0, 1e6),
         rows=_spare_rows(20),
         columns=(8, 11, 16, 22, 32, 64),
     ),

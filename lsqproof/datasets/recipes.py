@@ -78,6 +78,14 @@ def nearly_regular(draw: Draw) -> Array:
     return inputs + normal(draw) * draw.pick(1e-9, 1e-7, 1e-10)
 
 
+def grid(draw: Draw) -> Array:
+    """Evenly spaced: from zero, down from zero, with a sum of zero, or with one gap."""
+    steps, inputs = np.arange(float(draw.rows)), whole(draw)
+    gapped = steps + 3 * (steps > draw.rows // 2)
+    inputs[:, 0] = draw.pick(steps, -steps, steps - steps.mean(), gapped)
+    return inputs
+
+
 def mixed_units(draw: Draw) -> Array:
     reach = draw.pick(2, 4, 6, 8, 10)
     return (normal(draw) + 1) * draw.random.permutation(np.logspace(-reach, reach, draw.columns))
@@ -120,6 +128,12 @@ def repeated(draw: Draw) -> Array:
     distinct = draw.columns + 2
     inputs[distinct:] = inputs[draw.random.integers(0, distinct, draw.rows)[distinct:]]
     inputs[1], inputs[-1] = inputs[0], inputs[0]
+    return inputs
+
+
+def last_as_first(draw: Draw) -> Array:
+    inputs = scattered(draw)
+    inputs[-1] = inputs[draw.pick(-1, -1, -1, 0)]
     return inputs
 
 
@@ -202,6 +216,12 @@ def large_residual(draw: Draw, design: Array) -> Array:
 
 def constant(draw: Draw, design: Array) -> Array:
     return np.full(len(design), draw.pick(0, 0.1, 5, -1e9, 1 / 3))
+
+
+def mirrored(draw: Draw, design: Array) -> Array:
+    """On a grid, the slope or the mean of y is exactly zero."""
+    y = whole(draw)[:, 0]
+    return y + draw.pick(1, -1, 0) * y[::-1]
 
 
 def repeated_response(draw: Draw, design: Array) -> Array:

@@ -19,7 +19,8 @@ from typing import Any
 from flint import arb, fmpq, fmpq_mat
 
 from lsqproof.errors import InputError
-from lsqproof.solvers.exact import lstsq
+from lsqproof.solvers.exact import reference
+from lsqproof.solvers.rounding import to_fraction
 
 DOUBLE = 2.0**-53
 SINGLE = 2.0**-24
@@ -41,19 +42,9 @@ class Judgement:
 
 def _rational(value: Any) -> fmpq | None:
     """The exact value of a number of any kind; None for NaN and the infinities."""
-    if hasattr(value, "man_exp"):  # mpmath, whose mantissa has no sign
-        mantissa, exponent = value.man_exp
-        if not mantissa and value != 0:
-            return None
-        return fmpq(int(abs(mantissa)) * (-1 if value < 0 else 1)) * fmpq(2) ** int(exponent)
-    try:
-        return (
-            fmpq(*value.as_integer_ratio())
-            if hasattr(value, "as_integer_ratio")
-            else fmpq(int(value))
-        )
-    except (ValueError, OverflowError):
+    if value != value or abs(value) == math.inf:
         return None
+    return fmpq(*to_fraction(value).as_integer_ratio())
 
 
 # Sizes are arb numbers because their exponents have no limit.
@@ -85,7 +76,7 @@ class Reference:
     """The exact answer to one problem, and the errors that rounding at `unit` excuses."""
 
     def __init__(self, X: Any, y: Any, weights: Any = None, unit: float | Fraction = DOUBLE):
-        self._solution = solution = lstsq(X, y, weights=weights, minimum_norm=True)
+        self._solution = solution = reference(X, y, weights=weights)
         self._b = solution.exact_matrix.entries()
         m, n, basis = len(self._b), max(solution.rows, 1), solution.basis
         gram, C = solution.gram_matrix, solution.inverse_matrix
@@ -148,8 +139,10 @@ class Reference:
             sizes = [arb(abs(error)) for error in errors] if errors else [arb(0)] * len(self._b)
             worst = max(range(len(sizes)), key=lambda i: _quotient(sizes[i], self._bounds[i]))
             error, bound = sizes[worst], self._bounds[worst]
-            # Zero has no digits of its own: count from the size at which it would show in y.
-            size = arb(abs(self._b[worst])) if self._b[worst] else self._y_norm / self._d[worst]
+            size = arb(abs(self._b[worst]))
+            if _quotient(size, bound) <= 1:
+                # Zero, to within rounding, has no digits: count from where it would show in y.
+                size = self._y_norm / self._d[worst]
         ratio = _quotient(error, bound) if errors else math.inf
         digits = _digits(error, size, self._most) if errors else 0.0
         passed = ratio <= THRESHOLD or not self.judged

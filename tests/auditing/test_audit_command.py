@@ -1,0 +1,65 @@
+import json
+
+import pytest
+
+CHATTY = """
+import os
+from numpy.linalg import lstsq
+print("importing")
+def solve(X, y):
+    print("solving")
+    os.write(1, b"from compiled code")
+    return lstsq(X, y)
+"""
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "chatty.py").write_text(CHATTY)
+    (tmp_path / "broken.py").write_text("def solve(:")
+    return tmp_path
+
+
+def test_json_survives_a_solver_that_prints(command, folder):
+    result = command(
+        "audit", "chatty:solve", "--only", "timestamps", "--format", "json", cwd=folder
+    )
+    report = json.loads(result.stdout)
+    assert (result.returncode, report["passed"]) == (1, False)
+    (failure,) = report["failures"]
+    assert (failure["family"], failure["kind"]) == ("timestamps", "inaccurate")
+    assert len(failure["X"]) == len(failure["y"]) <= 4
+    assert "from chatty import solve" in failure["snippet"]
+
+
+def test_a_file_a_waiver_and_a_plot(command, folder):
+    options = "--only", "noisy", "--only", "tiny", "--waive", "tiny=a=b", "--plot", folder / "d.png"
+    result = command("audit", f"{folder}/chatty.py:solve", *options)
+    assert (result.returncode, result.stdout) == (
+        0,
+        "waived tiny: a=b\nchatty.solve passed all 10 cases\n",
+    )
+    assert (folder / "d.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("", "required"),
+        ("chatty", "MODULE:FUNCTION"),
+        ("absent:solve", "No module named"),
+        ("absent.py:solve", "no such file"),
+        ("broken:solve", "SyntaxError"),
+        ("chatty:absent", "has no absent"),
+        ("chatty:solve --waive tall", "reason"),
+        ("chatty:solve -o chatty.py", "is an input"),
+        ("--command no-such-program-here", "cannot run"),
+        ("--export chatty.py", "chatty.py"),
+    ],
+)
+def test_unusable_input(command, folder, arguments, message):
+    result = command("audit", *arguments.split(), cwd=folder)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert message in result.stderr
+    assert "Traceback" not in result.stderr
+    assert (folder / "chatty.py").read_text() == CHATTY
