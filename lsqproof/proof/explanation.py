@@ -32,11 +32,13 @@ from lsqproof.proof.prover.facts import is_nonzero
 from lsqproof.proof.prover.gram import Frame
 from lsqproof.proof.prover.grids import Grid
 from lsqproof.proof.prover.inequalities import Quoted
+from lsqproof.proof.prover.inverses import separated
 from lsqproof.proof.prover.letters import Letter
 from lsqproof.proof.prover.normal import Normaliser
 from lsqproof.proof.prover.polynomials import Poly
 from lsqproof.proof.prover.ratios import NOUGHT, UNITY, Ratio
 from lsqproof.proof.prover.rewriting import is_uniform
+from lsqproof.proof.prover.words import transpose
 from lsqproof.proof.statement.expansion import Expansion
 from lsqproof.proof.statement.trees import BOUND, Binder, Held, Within, Zeros
 from lsqproof.proof.verdicts import Undecided
@@ -212,10 +214,12 @@ class Explainer:
             return Entry(word[0].content, ends[::-1] if word[0].order[2] else ends)
         sides = word[0].rows, word[-1].columns
         left, right = (
-            None if side == UNITY else Entry("e", (end,))
+            ONE
+            if side == UNITY
+            else Vector(call("delta", Symbol("k"), end), "k", self.ratio(side, names))
             for side, end in zip(sides, ends, strict=True)
         )
-        return _times([left.T if left else ONE, self._word(word, names), right or ONE])
+        return _times([ONE if left is ONE else left.T, self._word(word, names), right])
 
     def _word(self, word: tuple[Letter, ...], names: Names) -> Expr:
         if len(word) > 1 and word[0].kind == "ones" and word[1].kind == "diagonal":
@@ -253,40 +257,54 @@ class Explainer:
         return forms.get(letter.kind, inside)
 
     def _block(self, cell: Ratio, rows: Ratio, columns: Ratio, names: Names) -> Expr:
-        """A matrix in matrix notation where that is possible, else its entry at (i, j)."""
-        algebra = self.algebra
         if rows == columns == UNITY or not cell:
             return self.ratio(cell, names)
         terms = []
         for c, term in cell.terms():
-            moving = [a for a in algebra.atoms_of(term) if not is_uniform(algebra, a.value)]
-            scale = Ratio.of(abs(c)) * term / Ratio.product(atom.value for atom in moving)
-            if (
-                len(moving) != 1
-                or not is_uniform(algebra, scale)
-                or (matrix := self._whole(moving[0], rows, columns, names)) is None
+            rest, down, across = separated(self.algebra, term * Ratio.of(abs(c)))
+            spanning = [
+                a for a in self.algebra.atoms_of(rest) if not is_uniform(self.algebra, a.value)
+            ]
+            left = self._vector(down, rows, names)
+            right = self._vector(transpose(self.algebra, across, UNITY, columns), columns, names)
+            parts = [left, ONE if right is ONE else right.T]
+            for atom in spanning[:1]:
+                rest /= atom.value
+                whole = (
+                    self._word(atom.label, names)
+                    if atom.kind == "word"
+                    else Identity(self.ratio(rows, names))
+                )
+                parts = [
+                    ONE if down == UNITY else call("diag", left),
+                    whole,
+                    ONE if across == UNITY else call("diag", right),
+                ]
+            if not is_uniform(self.algebra, rest) or any(
+                a.kind not in ("word", "delta") for a in spanning
             ):
-                entry = self.ratio(cell, names)
-                return Vector(entry, "i", self.ratio(rows, names)) if columns == UNITY else entry
-            made = _times([self.ratio(scale, names), matrix])
+                raise Undecided("a matrix cannot be written without its indexes")
+            made = _times([self.ratio(rest, names), *parts])
             terms.append(made if c > 0 else Neg(made))
         return _plus(terms)
 
-    def _whole(self, atom: Atom, rows: Ratio, columns: Ratio, names: Names) -> Expr | None:
-        if atom.kind == "delta" and rows == columns:
-            return Identity()
-        if atom.kind == "word" and {atom.label[0].rows, atom.label[-1].columns} == {rows, columns}:
-            whole = self._word(atom.label, names)
-        elif (
-            atom.kind == "entry"
-            and UNITY in (rows, columns)
-            and len(atom.parts) == 1
-            and atom.label in self.normal.shapes.declared
+    def _vector(self, cell: Ratio, size: Ratio, names: Names) -> Expr:
+        if size == UNITY:
+            return ONE
+        row, atom = self.algebra.index("row", UNITY, size), self.algebra.as_atom(cell)
+        if (
+            atom
+            and atom.kind == "word"
+            and atom.parts[0] == row.value
+            and atom.label[-1].columns == UNITY
         ):
+            return self._word(atom.label, names)
+        if atom and atom.parts == (row.value,) and atom.label in self.normal.shapes.declared:
             whole = Symbol(atom.label)
-        else:
-            return None
-        return whole.T if rows == UNITY else whole
+            return whole if self.normal.shapes.of(whole)[1] is ONE else whole.T
+        inner = self._naming(row, names)
+        (index,) = inner[row].names
+        return Vector(self.ratio(cell, inner), index, self.ratio(size, names))
 
     def _inner(self, frame: Frame, names: Names, body: Callable[[Names], Expr]) -> Expr:
         inner = self._naming(frame.row, names)

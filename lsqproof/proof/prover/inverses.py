@@ -58,19 +58,18 @@ def _outside_diagonals(algebra: Algebra, scale: Ratio, word: Word, size: Ratio) 
     """The scalar c of a term c D W D with D diagonal; −1 if the term is not of that form."""
     if not word or is_uniform(algebra, scale):
         return scale
-    scalar, left, right = _separated(algebra, scale, size)
+    scalar, left, right = separated(algebra, scale)
     mirrored = transpose(algebra, left, size, UNITY) == right
     return scalar if mirrored and is_uniform(algebra, scalar) else -UNITY
 
 
-def _separated(algebra: Algebra, scale: Ratio, size: Ratio) -> tuple[Ratio, Ratio, Ratio]:
+def separated(algebra: Algebra, value: Ratio) -> tuple[Ratio, Ratio, Ratio]:
     """The factors of the row alone and of the column alone, after the others."""
-    row, column = (algebra.index(role, UNITY, size) for role in ("row", "column"))
-    constant, factors = scale.factors()
+    constant, factors = value.factors()
     parts = [Ratio.of(constant), UNITY, UNITY]
     for factor, exponent in factors:
-        indexes = algebra.indexes(factor)
-        parts[((row in indexes) + 2 * (column in indexes)) % 3] *= Ratio(factor) ** exponent
+        roles = {index.label[0] for index in algebra.indexes(factor)}
+        parts[(("row" in roles) + 2 * ("column" in roles)) % 3] *= Ratio(factor) ** exponent
     return parts[0], parts[1], parts[2]
 
 
@@ -80,7 +79,7 @@ def _square_factors(algebra: Algebra, cell: Ratio, size: Ratio) -> tuple[Ratio, 
     if terms is None or len(terms) != 1:
         return None
     ((scale, word),) = terms
-    scalar, left, right = _separated(algebra, scale, size)
+    scalar, left, right = separated(algebra, scale)
     cuts = [k for k, letter in enumerate(word) if letter.rows == size] + [len(word)]
     factors = [spelled(algebra, word[a:b]) for a, b in pairwise(cuts)]
     one = identity(algebra, size)
@@ -201,7 +200,7 @@ def determinant(algebra: Algebra, cell: Ratio, size: Ratio) -> Ratio:
     if outer := _split(algebra, cell, size)[1]:
         base = cell - outer
         known = base == identity(algebra, size) or ("inverse", base, size, size) in algebra.letters
-        if known and is_uniform(algebra, _separated(algebra, outer, size)[0]):
+        if known and is_uniform(algebra, separated(algebra, outer)[0]):
             # det(A + uvᵀ) = det(A) (1 + tr(A⁻¹uvᵀ))
             update = chain(algebra, size, inverse(algebra, base, size), outer)
             return determinant(algebra, base, size) * (words.trace(algebra, update, size) + 1)

@@ -264,7 +264,14 @@ class Normaliser:
             value = total(algebra, body, index, high) - total(algebra, body, index, low - 1)
             return value if skip is None else value - algebra.rename(body, {index: skip})
 
+        listed = len(self.conditions)
         body = self.grid(tree.body, {**bound, tree.index: index.value})
+        if len(self.conditions) > listed and not algebra.indexes(spare := high - low):
+            # A sum with no terms would not vouch for the conditions met inside it.
+            left_out = ZERO if skip is None else -ONE
+            self._require(
+                canonical_size(tree.high, -tree.low, left_out), ">=", spare - int(skip is not None)
+            )
         result = body.map(summed)
         if result.is_scalar and skip is None:
             self.sums[result.cells[0][0]] = WrittenSum(
