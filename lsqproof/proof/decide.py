@@ -18,6 +18,7 @@ from lsqproof.proof.statement.trees import BOUND
 from lsqproof.proof.verdicts import Counterexample, Decision, ShapeClash, Undecided
 
 FIRST_TRIALS = 2  # before the proof is tried: most false claims fail at once
+MORE_TRIALS = 24
 RETESTS = 4  # witnesses of a proof
 MOST_TRIALS = 200
 
@@ -60,27 +61,32 @@ def _misshapen(expansion: Expansion, clash: ShapeClash) -> Decision:
 
 
 def _decide(problem: Problem, seconds: float, explain: bool, refute: bool) -> Decision:
-    trials = Trials(problem)
-    # A strict inequality often fails only on special data, which come later.
-    first = FIRST_TRIALS if problem.claim.sign in ("=", "<=", ">=") else 6 * FIRST_TRIALS
-    if found := _search(trials, first, seconds / 4):
-        return _refuted(problem, found)
-    prover, obstacle = Prover(problem), None
-    try:
-        with time_limit(seconds / 2):
-            proof = prover.prove()
-    except Undecided as reason:
-        proof, obstacle = None, str(reason)
-    except ZeroDivisionError:
-        proof, obstacle = None, "a denominator is always zero, or the givens contradict each other"
-    if proof is not None:
-        return _retested(prover, proof, trials, seconds, explain)
+    trials, obstacle = Trials(problem), None
+    # The search for a sum of squares can be long, and a false inequality may need special data.
+    stages = [(FIRST_TRIALS, 0.05), (MORE_TRIALS, seconds / 2)]
+    for count, share in [(FIRST_TRIALS, seconds / 2)] if problem.claim.sign == "=" else stages:
+        if found := _search(trials, count, seconds / 8):
+            return _refuted(problem, found)
+        prover, proof, obstacle = Prover(problem), None, None
+        try:
+            with time_limit(share):
+                proof = prover.prove()
+        except Undecided as reason:
+            obstacle = reason
+        except ZeroDivisionError:
+            obstacle = Undecided(
+                "a denominator is always zero, or the givens contradict each other"
+            )
+        if proof is not None:
+            return _retested(prover, proof, trials, seconds, explain)
+        if not isinstance(obstacle, OutOfTime):
+            break
     if found := _search(trials, MOST_TRIALS if refute else 0, seconds / 2):
         return _refuted(problem, found)
     if trials.witnesses:
         samples = f"it holds on {trials.witnesses} samples"
         return Decision("undecided", f"{obstacle or 'no proof was found'}; {samples}")
-    return Decision("undecided", obstacle or _NO_WITNESS)
+    return Decision("undecided", str(obstacle or _NO_WITNESS))
 
 
 _NO_WITNESS = "no example was found that meets the givens and gives both sides a value"
