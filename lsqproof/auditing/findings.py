@@ -12,7 +12,7 @@ from lsqproof.auditing.programs import NoAnswer
 from lsqproof.auditing.subjects import Outcome, Subject, coefficients_in
 from lsqproof.solvers.accuracy import Judgement
 
-_REPEATS = 12
+_REPEATS = 30
 # BLAS may round in a few ways, by the alignment of its work arrays, but not anew on every call.
 _MOST_ROUNDINGS = 8
 
