@@ -43,25 +43,22 @@ class Diagnosis:
             yield "depends on memory layout: a contiguous copy, stored by rows, passes"
         if problem.reference.singular:
             return
-        if finding.kind == "inaccurate" and b is not None:
+        # Squaring explains an error only if the problem is ill-conditioned enough for its size.
+        cut, least_condition = None, 1e3
+        if finding.kind == "inaccurate" and finding.judgement and b is not None:
             yield from self._habits
             yield from _other_problems(finding, b)
-        ratio = (
-            finding.judgement.ratio if finding.kind == "inaccurate" and finding.judgement else 1e5
-        )
-        if problem.reference.condition > max(ratio / THRESHOLD, 30) and self._squares_condition:
+            cut = _cut_off(problem, b)
+            least_condition = max(finding.judgement.ratio / THRESHOLD, 30)
+        if problem.reference.condition > least_condition and self._squares_condition:
             yield (
                 "squares the condition number: its error grows with the square, as that of the"
                 " normal equations or of raw sums does; use QR, or centre the data"
             )
-        cut = _cut_off(problem, b) if finding.kind == "inaccurate" and b is not None else None
         if self._cured(finding, _equilibrated(problem)):
             cure = "the same problem passes with its columns and y rescaled by powers of two"
-            yield (
-                f"scale-sensitive rank cut-off: {cut}; {cure}"
-                if cut
-                else f"scale-sensitive: {cure}"
-            )
+            name = f"scale-sensitive rank cut-off: {cut};" if cut else "scale-sensitive:"
+            yield f"{name} {cure}"
         if cut:
             yield f"rank cut-off: {cut}"
         varying = np.argmax(np.ptp(problem.X, axis=0) > 0)
@@ -110,10 +107,10 @@ class Diagnosis:
                 continue
             weights = 1 if probe.weights is None else probe.weights
             penalty = ((X.T * weights) @ (probe.y - X @ b) / b)[0]
-            given = np.arange(probe.columns) < probe.inputs
-            for ridge in (
-                (penalty, penalty * given) if 0 < penalty < np.inf and probe.inputs > 1 else ()
-            ):
+            if not 0 < penalty < np.inf or probe.inputs == 1:  # one slope fits some penalty anyway
+                continue
+            sparing_intercept = penalty * (np.arange(probe.columns) < probe.inputs)
+            for ridge in (penalty, sparing_intercept):
                 shrunk = solve_exactly(X, probe.y, weights=probe.weights, ridge=ridge).coefficients
                 if (abs(b - shrunk) < 0.01 * abs(b - exact)).all():
                     yield f"hidden ridge: the answer is that of a penalty of {penalty:.1g}·‖b‖²"
