@@ -49,7 +49,7 @@ def decide(
                     break
             return min(decisions, key=lambda d: ("proved", "undecided", "refuted").index(d.status))
     except Undecided as reason:
-        return Decision("undecided", str(reason))
+        return Decision("undecided", str(reason), timed_out=isinstance(reason, OutOfTime))
     except RecursionError:
         return Decision("undecided", "the formula is nested too deeply")
 
@@ -83,10 +83,12 @@ def _decide(problem: Problem, seconds: float, explain: bool, refute: bool) -> De
             break
     if found := _search(trials, MOST_TRIALS if refute else 0, seconds / 2):
         return _refuted(problem, found)
+    reason = str(obstacle or ("no proof was found" if trials.witnesses else _NO_WITNESS))
     if trials.witnesses:
-        samples = f"it holds on {trials.witnesses} samples"
-        return Decision("undecided", f"{obstacle or 'no proof was found'}; {samples}")
-    return Decision("undecided", str(obstacle or _NO_WITNESS))
+        reason += f"; it holds on {trials.witnesses} samples"
+    return Decision(
+        "undecided", reason, samples=trials.witnesses, timed_out=isinstance(obstacle, OutOfTime)
+    )
 
 
 _NO_WITNESS = "no example was found that meets the givens and gives both sides a value"

@@ -45,6 +45,8 @@ class Decision:
     conditions: tuple[Relation, ...] = ()
     counterexample: Counterexample | None = None
     clash: ShapeClash | None = None
+    samples: int = 0  # on which an undecided claim held
+    timed_out: bool = False
     # On request: the normal form of both sides, or their difference as a sum of squares.
     certificate: Expr | None = None
     # Of an inequality: the sides are equal exactly where one of these holds. None if not known.

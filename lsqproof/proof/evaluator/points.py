@@ -38,7 +38,7 @@ from lsqproof.proof.expressions import (
     Vector,
 )
 from lsqproof.proof.statement.noise import PLACE, degree
-from lsqproof.proof.statement.problem import Problem
+from lsqproof.proof.statement.problem import Hypothesis, Problem
 from lsqproof.proof.statement.trees import BOUND, Held, Within, Zeros
 from lsqproof.proof.verdicts import Undecided, Value
 
@@ -267,6 +267,10 @@ class Point:
                     (self.value(law.variance, {PLACE: fmpq(sum(k[1]))}), {k: ONE}) for k in used
                 ]
         return directions
+
+    def instances(self, hypothesis: Hypothesis) -> list[Bound]:
+        ranges = [range(1, self.whole(size, {}) + 1) for size in hypothesis.ranges.values()]
+        return [dict(zip(hypothesis.ranges, map(fmpq, ks), strict=True)) for ks in product(*ranges)]
 
     def holds(self, relation: Relation, bound: Bound) -> bool | None:
         """None where intervals cannot tell the sides apart, though they agree to many digits."""

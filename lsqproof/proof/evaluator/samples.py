@@ -102,6 +102,10 @@ class Sample:
     def is_count(self, key: Key) -> bool:
         return not key[1] and (key[0] in self.problem.sizes or key[0] in self.problem.free)
 
+    def is_data(self, key: Key) -> bool:
+        length = self.problem.lengths.get((key[0], len(key[1]), 0))
+        return length is not None and (len(key[1]) > 1 or length.names.isdisjoint(self.hints.short))
+
     def lookup(self, key: Key) -> Real:
         if key not in self.values:
             name, places = key

@@ -1,22 +1,19 @@
 """The evaluator's search for points that meet the hypotheses, and for one that breaks the claim"""
 
-from itertools import combinations_with_replacement, product
-from random import Random
+from itertools import combinations_with_replacement
 
 from flint import arb, fmpq
 
 from lsqproof.proof.budget import tick
-from lsqproof.proof.evaluator import numbers
-from lsqproof.proof.evaluator.numbers import Real, Undefined
-from lsqproof.proof.evaluator.points import Bound, Key, Point, exported, rows_of
+from lsqproof.proof.evaluator.numbers import Real
+from lsqproof.proof.evaluator.points import Key, Point, exported, rows_of
 from lsqproof.proof.evaluator.samples import Hints, Sample, styles
+from lsqproof.proof.evaluator.solving import meet, newton_step
 from lsqproof.proof.expressions import Entry, Expr, Symbol, number
 from lsqproof.proof.statement.problem import Hypothesis, Problem
 from lsqproof.proof.statement.shapes import SCALAR
 from lsqproof.proof.statement.trees import BOUND
 from lsqproof.proof.verdicts import Counterexample, Value
-
-MOST_UNKNOWNS = 40
 
 
 class Trials:
@@ -44,7 +41,7 @@ class Trials:
 
     def _try(self, sample: Sample) -> Counterexample | None:
         if self._equations:
-            self._solve_equations(sample)
+            meet(sample, self._equations)
         if not self._admits(point := sample.point()):
             return None
         claim = self.problem.claim
@@ -62,85 +59,18 @@ class Trials:
                     return self._counterexample(sample)
         return None
 
-    def _instances(self, point: Point, hypothesis: Hypothesis) -> list[Bound]:
-        ranges = [range(1, point.whole(size, {}) + 1) for size in hypothesis.ranges.values()]
-        return [dict(zip(hypothesis.ranges, map(fmpq, ks), strict=True)) for ks in product(*ranges)]
-
     def _admits(self, point: Point) -> bool:
         for hypothesis in (*self.problem.hypotheses, *self.conditions):
             relation = hypothesis.relation
-            for bound in self._instances(point, hypothesis):
+            for bound in point.instances(hypothesis):
                 truth = point.holds(relation, bound)
                 if truth is False or (truth is None and relation.sign != "="):
                     return False
         return True
 
-    def _residuals(self, point: Point) -> list[Real]:
-        gaps = (
-            rows_of(point.value(h.relation.left - h.relation.right, bound))
-            for h in self._equations
-            for bound in self._instances(point, h)
-        )
-        return [x for gap in gaps for row in gap for x in row]
-
-    def _solve_equations(self, sample: Sample) -> None:
-        """Move some of the values, so as to meet equations that are linear in them."""
-        base = self._residuals(sample.point())
-        if all(map(numbers.is_negligible, base)):
-            return
-        groups: dict[object, list[Key]] = {}
-        for key in sample.values:
-            if not sample.is_count(key) and self._hints.structures.get(key[0]) != "orthonormal":
-                groups.setdefault(key[0], []).append(key)
-        order = list(groups.values())
-        Random(sample.style.seed).shuffle(order)
-        if sample.style.seed % 3 < 2:  # parameters before data, which then stay small integers
-            order.sort(
-                key=lambda keys: (not keys[0][0].startswith(r"\hat"), self._is_data(keys[0]))
-            )
-        slopes: dict[Key, list[Real]] = {}
-        for keys in order:
-            if len(slopes) + len(keys) > MOST_UNKNOWNS:
-                continue
-            try:
-                moved = {k: self._residuals(sample.point({k: sample.values[k] + 1})) for k in keys}
-                tried = slopes | {
-                    k: [x - y for x, y in zip(r, base, strict=True)] for k, r in moved.items()
-                }
-                if not self._is_linear(sample, base, tried):
-                    continue
-                slopes = tried
-                changes = _newton_step(sample, slopes, base)
-                if changes and all(
-                    map(numbers.is_negligible, self._residuals(sample.point(changes)))
-                ):
-                    sample.values |= changes
-                    return
-            except ZeroDivisionError:
-                continue
-        raise Undefined
-
-    def _is_data(self, key: Key) -> bool:
-        length = self.problem.lengths.get((key[0], len(key[1]), 0))
-        return length is not None and (
-            len(key[1]) > 1 or length.names.isdisjoint(self._hints.short)
-        )
-
-    def _is_linear(self, sample: Sample, base: list[Real], slopes: dict[Key, list[Real]]) -> bool:
-        steps = {key: 2 + k % 3 for k, key in enumerate(slopes)}
-        far = self._residuals(
-            sample.point({k: sample.values[k] + step for k, step in steps.items()})
-        )
-        return all(
-            numbers.is_negligible(
-                x - base[r] - sum(step * slopes[k][r] for k, step in steps.items())
-            )
-            for r, x in enumerate(far)
-        )
-
     def _extremes(self, sample: Sample) -> list[dict[Key, Real]]:
         """The parameters at which the gap between the sides is stationary, were it quadratic."""
-        keys = [k for k in sample.values if not sample.is_count(k) and not self._is_data(k)]
+        keys = [k for k in sample.values if not sample.is_count(k) and not sample.is_data(k)]
         if not keys:
             keys = [k for k in sample.values if len(k[1]) == 1 and k[0] not in self._hints.positive]
             keys = [k for k in keys if k[0] == keys[-1][0]]
@@ -158,7 +88,7 @@ class Trials:
             for p in combinations_with_replacement(keys, 2)
         }
         gradient = [near[k] - centre - bend[frozenset({k})] / 2 for k in keys]
-        exact = _newton_step(
+        exact = newton_step(
             sample, {k: [bend[frozenset({k, j})] for j in keys] for k in keys}, gradient
         )
         if not exact or any(isinstance(x, arb) for x in exact.values()):
@@ -173,7 +103,7 @@ class Trials:
             if not hypothesis.relation.names.isdisjoint(
                 name for name, _ in used if name not in self.problem.sizes
             ):
-                for bound in self._instances(point, hypothesis):
+                for bound in point.instances(hypothesis):
                     point.holds(hypothesis.relation, bound)
         values: dict[Expr, Value] = {}
         for key in sorted(used, key=lambda key: (not sample.is_count(key), key)):
@@ -184,19 +114,3 @@ class Trials:
                 leaf = Entry(name, tuple(map(number, places))) if places else Symbol(name)
                 values[leaf] = exported(used[key])
         return Counterexample(values, exported(left), exported(right))
-
-
-def _newton_step(
-    sample: Sample, slopes: dict[Key, list[Real]], base: list[Real]
-) -> dict[Key, Real]:
-    """The values at which base + Σ slope·step is zero; none if there are no such values."""
-    keys = list(slopes)
-    system = [[*(slopes[key][r] for key in keys), -x] for r, x in enumerate(base)]
-    rows, pivots, _ = numbers.eliminate([[_cleaned(x) for x in row] for row in system], len(keys))
-    if not all(numbers.is_negligible(row[-1]) for row in rows[len(pivots) :]):
-        return {}
-    return {keys[c]: sample.values[keys[c]] + row[-1] for c, row in zip(pivots, rows, strict=False)}
-
-
-def _cleaned(x: Real) -> Real:
-    return numbers.ZERO if numbers.is_negligible(x) else x

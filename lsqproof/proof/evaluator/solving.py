@@ -1,0 +1,109 @@
+"""Moving a sample until it meets the equations among the hypotheses. The caller tests the result."""
+
+from contextlib import suppress
+from itertools import product
+from random import Random
+
+from flint import fmpq
+
+from lsqproof.proof.evaluator import numbers
+from lsqproof.proof.evaluator.numbers import Real, is_negligible
+from lsqproof.proof.evaluator.points import Key, rows_of
+from lsqproof.proof.evaluator.samples import Sample
+from lsqproof.proof.statement.problem import Hypothesis
+
+MOST_UNKNOWNS = 40
+Changes = dict[Key, Real]
+
+
+def meet(sample: Sample, equations: list[Hypothesis]) -> None:
+    """Solve them together where they are linear; else all but one, and that one for a square."""
+    if _solve_linear(sample, equations):
+        return
+    odd = equations[-1 - sample.style.seed % len(equations)]
+    if _solve_linear(sample, [other for other in equations if other is not odd]):
+        for keys in _unknowns(sample)[:6]:
+            with suppress(ZeroDivisionError):
+                for changes in _roots(sample, odd, keys[0]):
+                    if _are_met(sample, equations, changes):
+                        sample.values |= changes
+                        return
+
+
+def _residuals(sample: Sample, equations: list[Hypothesis], changes: Changes) -> list[Real]:
+    point = sample.point(changes)
+    gaps = (
+        rows_of(point.value(equation.relation.left - equation.relation.right, bound))
+        for equation in equations
+        for bound in point.instances(equation)
+    )
+    return [x for gap in gaps for row in gap for x in row]
+
+
+def _are_met(sample: Sample, equations: list[Hypothesis], changes: Changes) -> bool:
+    return all(map(is_negligible, _residuals(sample, equations, changes)))
+
+
+def _unknowns(sample: Sample) -> list[list[Key]]:
+    """The values that may move, by name. Mostly parameters come first, so data stay small."""
+    groups: dict[str, list[Key]] = {}
+    for key in sample.values:
+        if not sample.is_count(key) and sample.hints.structures.get(key[0]) != "orthonormal":
+            groups.setdefault(key[0], []).append(key)
+    order = list(groups.values())
+    Random(sample.style.seed).shuffle(order)
+    if sample.style.seed % 3 < 2:
+        order.sort(key=lambda keys: (not keys[0][0].startswith(r"\hat"), sample.is_data(keys[0])))
+    return order
+
+
+def _solve_linear(sample: Sample, equations: list[Hypothesis]) -> bool:
+    base = _residuals(sample, equations, {})
+    if all(map(is_negligible, base)):
+        return True
+
+    def rise(steps: dict[Key, int]) -> list[Real]:
+        moved = {key: sample.values[key] + step for key, step in steps.items()}
+        return [x - y for x, y in zip(_residuals(sample, equations, moved), base, strict=True)]
+
+    slopes: dict[Key, list[Real]] = {}
+    for keys in _unknowns(sample):
+        with suppress(ZeroDivisionError):
+            if len(slopes) + len(keys) > MOST_UNKNOWNS:
+                continue
+            tried = slopes | {key: rise({key: 1}) for key in keys}
+            steps = {key: 2 + k % 3 for k, key in enumerate(tried)}
+            bends = (
+                x - sum(s * tried[k][r] for k, s in steps.items())
+                for r, x in enumerate(rise(steps))
+            )
+            if all(map(is_negligible, bends)):
+                slopes = tried
+                changes = newton_step(sample, slopes, base)
+                if changes and _are_met(sample, equations, changes):
+                    sample.values |= changes
+                    return True
+    return False
+
+
+def _roots(sample: Sample, equation: Hypothesis, key: Key) -> list[Changes]:
+    """The zeros in s of (a + b·s^d) / s^k, if the equation has that form with d = 1 or 2."""
+    values = [_residuals(sample, [equation], {key: fmpq(s)})[0] for s in (1, 2, 3)]
+    found = []
+    for d, k in product((2, 1), range(7)):
+        first, second, third = (x * s**k for s, x in enumerate(values, 1))
+        slope = (second - first) / (2**d - 1)
+        if not is_negligible(slope) and is_negligible(third - first - slope * (3**d - 1)):
+            found.append({key: numbers.power(1 - first / slope, fmpq(1, d))})
+    return found
+
+
+def newton_step(sample: Sample, slopes: dict[Key, list[Real]], base: list[Real]) -> Changes:
+    """The values at which base + Σ slope·step is zero; none if there are no such values."""
+    keys = list(slopes)
+    system = [[*(slopes[key][r] for key in keys), -x] for r, x in enumerate(base)]
+    cleaned = [[numbers.ZERO if is_negligible(x) else x for x in row] for row in system]
+    rows, pivots, _ = numbers.eliminate(cleaned, len(keys))
+    if not all(is_negligible(row[-1]) for row in rows[len(pivots) :]):
+        return {}
+    return {keys[c]: sample.values[keys[c]] + row[-1] for c, row in zip(pivots, rows, strict=False)}
