@@ -71,8 +71,8 @@ def _decide(problem: Problem, seconds: float, explain: bool, refute: bool) -> De
         try:
             with time_limit(share):
                 proof = prover.prove()
-        except Undecided as reason:
-            obstacle = reason
+        except Undecided as error:
+            obstacle = error
         except ZeroDivisionError:
             obstacle = Undecided(
                 "a denominator is always zero, or the givens contradict each other"

@@ -1,4 +1,4 @@
-"""Moving a sample until it meets the equations among the hypotheses. The caller tests the result."""
+"""Moving a sample until it meets the equations among the hypotheses."""
 
 from contextlib import suppress
 from itertools import product
