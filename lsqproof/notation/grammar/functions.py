@@ -1,0 +1,179 @@
+"""Named functions, expectations and densities."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, cast
+
+from lsqproof.notation.grammar import matrices
+from lsqproof.notation.grammar.cursor import Range
+from lsqproof.notation.grammar.scripts import read_scripts
+from lsqproof.notation.names import is_capital, stem
+from lsqproof.notation.shapes import SCALAR, guess_shape
+from lsqproof.notation.vocabulary import words
+from lsqproof.proof.expressions import (
+    ONE,
+    TWO,
+    Add,
+    Div,
+    Entry,
+    Expr,
+    Function,
+    Identity,
+    Mul,
+    Neg,
+    Number,
+    Pow,
+    Symbol,
+    call,
+)
+
+if TYPE_CHECKING:
+    from lsqproof.notation.grammar.reader import Reader
+
+FUNCTIONS = words(r"\log \exp \abs \sign \sin \cos \det \tr \rank \diag \E \Var \Cov \Corr")
+NORMS: dict[str, Function] = {"2": "norm", "1": "norm1", "F": "frobenius"}
+NORMAL = words(r"N \mathcal{N} \mathscr{N} \mathrm{Normal} \mathrm{MVN} \mathrm{NID}")
+
+_MOMENTS = words("E Var Cov Corr")
+_OPENERS = words(r"( [ \{")
+_FIXED = words(r"X x \beta \theta \sigma")  # given these, the noise is as it was
+
+
+def lettered(reader: Reader, letter: str) -> Expr | None:
+    """`E[…]`, `V(…)` or `N(y; …)`, where the letter just taken is not a name."""
+    context = reader.context
+    if letter in NORMAL and reader.peek() == "(":
+        return _density(reader)
+    if letter not in ("E", "V", "D") or letter in context.shapes or letter in context.functions:
+        return None
+    if reader.peek() not in _OPENERS:
+        bare = letter == "E" and letter not in context.names and reader.more()
+        if bare and reader.choose("E") != bool(context.noises):
+            return applied(reader, "E")
+        return None
+    if letter == "E":
+        is_name = letter in context.names and reader.peek() == "(" and not reader.choose("E")
+        return None if is_name else applied(reader, "E")
+    if letter in context.names or not (context.noises or reader.peek() == "["):
+        return None
+    return None if reader.choose(letter) else applied(reader, "Var")
+
+
+def applied(reader: Reader, function: str) -> Expr:
+    """The function whose name was just taken, with its argument."""
+    start = reader.at - 1
+    early = read_scripts(reader)
+    if early.below and function != "log":
+        reader.fail("this subscript was not read", early.below)
+    if any(reader.spelled(part) == ["-", "1"] for part in early.above) and function != "Var":
+        reader.fail("an inverse function is not read", (start, reader.at))
+    if (
+        reader.peek() == "{"
+        and reader.partner.get(reader.at + 1) == reader.partner.get(reader.at, 0) - 1
+        and reader.peek(1) in _OPENERS
+    ):
+        node = reader.within(reader.group(), lambda: _bracketed(reader, function))
+    elif reader.peek() in _OPENERS or reader.peek() == "{":
+        node = _bracketed(reader, function)
+    else:
+        node = _built(reader, function, [_bare_argument(reader, function)], start)
+    if early.below and reader.spelled(early.below) != ["e"]:
+        node = Div(node, call("log", reader.read(early.below)))
+    return reader.scripted(reader.scripted(node), early._replace(below=None))
+
+
+def _bracketed(reader: Reader, function: str) -> Expr:
+    start, opener = reader.at, reader.peek()
+    inside = reader.group()
+    if function == "diag":
+        return matrices.diagonal(reader, inside)
+    if function in _MOMENTS:
+        inside = _unconditioned(reader, inside)
+    arguments = [reader.read(part) for part in reader.split(inside, (",",))]
+    # `E(y - \mu)^2`, `tr(X^T X)^{-1}` and `\log(x)^2` may keep what follows inside.
+    follows = reader.peek() == "^" or (function == "E" and reader.peek() in ("(", "'"))
+    if follows and function in ("E", "tr", "log") and len(arguments) == 1:
+        centred = function == "E" and isinstance(arguments[0], Add) and opener == "("
+        inverse = function == "tr" and reader.spelled((reader.at + 2, reader.at + 4)) == ["-", "1"]
+        plausible = centred or inverse or (opener != "[" and reader.peek() == "^")
+        if plausible and reader.choose(("argument", start)) != (
+            centred or inverse or opener == "{"
+        ):
+            factors = [reader.scripted(arguments[0])]
+            while centred and reader.peek() == "(":
+                factors.append(reader.factor())
+            arguments = [factors[0] if len(factors) == 1 else Mul(tuple(factors))]
+    return _built(reader, function, arguments, start - 1)
+
+
+def _built(reader: Reader, function: str, arguments: list[Expr], start: int) -> Expr:
+    allowed = {"Cov": (1, 2), "Corr": (2,)}.get(function, (1,))
+    if len(arguments) not in allowed:
+        reader.fail(f"{function} does not take {len(arguments)} arguments", (start, reader.at))
+    if function == "Corr":
+        spreads = Mul(tuple(call("sqrt", call("Var", argument)) for argument in arguments))
+        return Div(call("Cov", *arguments), spreads)
+    return call(cast(Function, function), *arguments)
+
+
+def _bare_argument(reader: Reader, function: str) -> Expr:
+    """In `\\log 2\\pi` the argument is the product, in `\\log x \\, y` perhaps only `x`."""
+    start = reader.at
+    factors = [reader.factor()]
+
+    def ends() -> bool:
+        return reader.peek() in FUNCTIONS or reader.peek() in (r"\sum", r"\prod")
+
+    if reader.more(ends):
+        whole = isinstance(factors[0], Number) or function in ("tr", "det", "rank", "E")
+        if reader.choose(("argument", start)) != (whole and reader.peek() != "("):
+            factors += reader.run(ends)
+    return factors[0] if len(factors) == 1 else Mul(tuple(factors))
+
+
+def _unconditioned(reader: Reader, inside: Range) -> Range:
+    """The part before `| X`. The inputs are fixed already; any other condition is refused."""
+    bars = reader.find(inside, ("|",))
+    cuts = reader.find(inside, (r"\mid",)) or (bars[-1:] if len(bars) % 2 else [])
+    if not cuts:
+        return inside
+    require_fixed(reader, (cuts[0] + 1, inside[1]))
+    return inside[0], cuts[0]
+
+
+def require_fixed(reader: Reader, condition: Range) -> None:
+    for piece in reader.split(condition, (",", ";", "=")):
+        if reader.spelled(piece) == [r"\dots"]:
+            continue
+        node = reader.read(piece)
+        node = node.base if isinstance(node, Pow) else node
+        fixed = isinstance(node, Symbol | Entry) and stem(node.name) in _FIXED
+        if not fixed or node.names & reader.context.noises or r"\hat" in "".join(node.names):
+            reader.fail("only conditioning on the inputs is read", condition)
+
+
+def _density(reader: Reader) -> Expr | None:
+    """`N(y; \\mu, \\sigma^2)` as its formula."""
+    close = reader.partner.get(reader.at, reader.end)
+    inside = reader.at + 1, close
+    cuts = reader.find(inside, (";", "|", r"\mid")) if close < reader.end else []
+    parts = reader.split((cuts[0] + 1, close), (",",)) if len(cuts) == 1 else []
+    if len(parts) != 2:
+        return None
+    reader.at = close + 1
+    value, mean, variance = map(reader.read, [(inside[0], cuts[0]), *parts])
+    deviation, tau = value - mean, Mul((TWO, Symbol(r"\pi")))
+    shape = guess_shape(value, reader.context.shapes) or SCALAR
+    square = any(
+        isinstance(node, Identity) or (isinstance(node, Symbol) and is_capital(node.name))
+        for node in variance.walk()
+    )
+    if shape == SCALAR and (isinstance(value, Entry) or not square):
+        scale, exponent = tau * variance, Div(deviation**2, Mul((TWO, variance)))
+    else:
+        size = reader.context.size if shape == SCALAR else shape[0]
+        if not square:
+            variance = Mul((variance, Identity(size)))
+        scale = Mul((tau**size, call("det", variance)))
+        exponent = Mul((Div(ONE, TWO), deviation.T, variance ** Neg(ONE), deviation))
+    return reader.scripted(Mul((Div(ONE, call("sqrt", scale)), call("exp", Neg(exponent)))))

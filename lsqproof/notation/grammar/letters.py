@@ -1,0 +1,215 @@
+"""A letter with its scripts: a symbol, an entry, a mean, a constant or a call."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from lsqproof.notation.grammar import calculus, functions, matrices, sums
+from lsqproof.notation.grammar.cursor import Range
+from lsqproof.notation.grammar.scripts import (
+    PRIMES,
+    Scripts,
+    is_index,
+    is_transpose,
+    label,
+    read_scripts,
+    subscript,
+)
+from lsqproof.notation.names import emboldened, stem
+from lsqproof.notation.vocabulary import words
+from lsqproof.proof.expressions import (
+    ONE,
+    Apply,
+    Entry,
+    Expr,
+    Identity,
+    Mean,
+    Pow,
+    Symbol,
+    call,
+)
+
+if TYPE_CHECKING:
+    from lsqproof.notation.grammar.reader import Reader
+
+_USUAL_FUNCTIONS = words(r"f g F \phi \varphi \psi \Phi")
+_ARGUMENT_MARKS = words(r", ; \mid")
+
+
+def named(reader: Reader) -> Expr:
+    token, context, start = reader.token, reader.context, reader.at
+    name = token.text
+    if token.kind == "word" and not _is_known(reader, name) and reader.peek(1) != "_":
+        reader.unexpected()
+    reader.at += 1
+    if function := functions.lettered(reader, name):
+        return function
+    scripts = read_scripts(reader)
+    if name == "I" and (identity := _identity(reader, scripts)):
+        return identity
+    if name == "e" and not token.bold and (exponential := _exponential(reader, scripts)):
+        return exponential
+
+    indexes: list[Expr] = []
+    labels = ""
+    if scripts.below:
+        shape = context.shapes.get(name)
+        paired = context.sequences.get(name) == 2 or (shape is not None and shape[1] is not ONE)
+        indexes, labels = subscript(reader, scripts.below, paired)
+    above: list[Range] = []
+    marks, primes = "", 0
+    for part in scripts.above:
+        texts = reader.spelled(part)
+        if above:
+            above.append(part)
+        elif index := _raised_index(reader, name, part, bool(indexes)):
+            indexes.insert(0, index)
+        elif _is_raised_label(reader, name, part):
+            inside = (part[0] + 1, part[1] - 1) if texts[0] == "(" else part
+            marks += f"^{{{label(reader, inside)}}}"
+        elif len(texts) == 1 and texts[0] in PRIMES and _is_part_of_name(reader, name, token.bold):
+            marks += "'"
+        elif len(texts) == 1 and texts[0] in PRIMES and name in context.functions:
+            primes += 1
+        else:
+            above.append(part)
+
+    if token.bold and (indexes or emboldened(name) in context.names):
+        name = emboldened(name)
+    letter, name = name, name + marks + (f"_{{{labels}}}" if labels else "")
+    if primes:
+        return calculus.primed(reader, name, primes, (start, reader.at))
+    if not above and (applied := _call(reader, name, indexes, start)):
+        return reader.scripted(applied)
+    node = _plain(reader, name, indexes) if name != letter else _meaning(reader, name, indexes)
+    if name == letter and not indexes and not token.bold and sums.is_implied(reader, name):
+        node = Entry(name, (Symbol(str(reader.implied)),))
+    return reader.scripted(node, Scripts(None, above))
+
+
+def _is_known(reader: Reader, name: str) -> bool:
+    context = reader.context
+    return name in context.names or name in context.functions or name in context.sequences
+
+
+def _plain(reader: Reader, name: str, indexes: list[Expr]) -> Expr:
+    if not indexes and sums.is_implied(reader, name) and name in reader.context.sequences:
+        indexes = [Symbol(str(reader.implied))]
+    return Entry(name, tuple(indexes)) if indexes else Symbol(name)
+
+
+def _meaning(reader: Reader, name: str, indexes: list[Expr]) -> Expr:
+    if name not in reader.context.names:
+        if name.startswith(r"\bar{") and (mean := sums.barred(reader, name[5:-1], indexes)):
+            return mean
+        if name == r"\delta" and len(indexes) == 2:
+            return call("delta", *indexes)
+    return Entry(name, tuple(indexes)) if indexes else Symbol(name)
+
+
+def _identity(reader: Reader, scripts: Scripts) -> Expr | None:
+    if "I" in reader.context.names or any(reader.texts[at] in PRIMES for at, _ in scripts.above):
+        return None
+    size = None
+    if scripts.below:
+        sides = matrices.dimensions(reader, scripts.below)
+        if sides[0] is not sides[-1] or sides[0].names & set(reader.bound):
+            return None
+        size = sides[0]
+    return reader.scripted(Identity(size), Scripts(None, scripts.above))
+
+
+def _exponential(reader: Reader, scripts: Scripts) -> Expr | None:
+    context = reader.context
+    if scripts.below or len(scripts.above) > 1 or "e" in context.shapes:
+        return None
+    in_use = _is_known(reader, "e") or "e" in context.bold or reader.implied is not None
+    if not scripts.above:
+        logged = reader.at > 1 and reader.texts[reader.at - 2] == r"\log"
+        return call("exp", ONE) if not in_use and reader.choose("e") != logged else None
+    part = scripts.above[0]
+    texts = reader.spelled(part)
+    if is_transpose(reader, part) or texts == ["*"] or _raised_index(reader, "e", part, True):
+        return None
+    if len(texts) == 1 and texts[0].isdigit() and (in_use or not reader.choose("e")):
+        return None
+    return call("exp", reader.read(part))
+
+
+def _raised_index(reader: Reader, name: str, part: Range, indexed: bool) -> Expr | None:
+    """The `i` of `x^{(i)}`."""
+    texts = reader.spelled(part)
+    if texts[:1] == ["("] and reader.partner.get(part[0]) == part[1] - 1 and len(texts) > 2:
+        inside = part[0] + 1, part[1] - 1
+        tokens = reader.tokens[inside[0] : inside[1]]
+        if all(t.text.isdigit() or t.text in "+-" or is_index(reader, t.text) for t in tokens):
+            if len(tokens) == 1 or not reader.choose(("raised", name)):
+                return reader.read(inside)
+    elif reader.context.loose and not indexed and len(texts) == 1 and texts[0] in reader.bound:
+        if stem(name) in ("x", "y") and reader.choose("raised index"):
+            return Symbol(texts[0])
+    return None
+
+
+def _is_raised_label(reader: Reader, name: str, part: Range) -> bool:
+    tokens = reader.tokens[part[0] : part[1]]
+    if len(tokens) > 2 and tokens[0].text == "(" and tokens[-1].text == ")":
+        tokens = tokens[1:-1]
+    if len(tokens) == 1:
+        text = tokens[0].text
+        if text == "*" or text.startswith(r"\mathrm") or tokens[0].kind == "prose":
+            return True
+        capital = len(text) == 1 and text.isupper() and text != "T"
+        return capital and stem(name) != name and not is_index(reader, text)
+    word = "".join(token.text for token in tokens)
+    return word.isalpha() and (len(word) > 2 or word.isupper() or word in ("ls", "ml"))
+
+
+def _is_part_of_name(reader: Reader, name: str, bold: bool) -> bool:
+    """Whether a prime makes a new name, and is neither a transpose nor a derivative."""
+    context = reader.context
+    if name + "'" in context.names or name == "I":
+        return True
+    if name in context.functions and reader.peek() == "(":
+        return False
+    if bold or name in context.shapes or name in context.bold or stem(name).isupper():
+        return False
+    return reader.choose("prime") == (context.transposes or bool(context.shapes))
+
+
+def _call(reader: Reader, name: str, indexes: list[Expr], start: int) -> Expr | None:
+    """`Q(k, b)`, unless it is a product such as `n(a + b)`."""
+    context, opening = reader.context, reader.at
+    close = reader.partner.get(opening, reader.end)
+    if reader.peek() != "(" or close >= reader.end:
+        return None
+    inside = opening + 1, close
+    listed = bool(reader.find(inside, _ARGUMENT_MARKS)) or len(reader.find(inside, "|")) % 2 == 1
+    if listed and reader.find(inside, (r"\dots",)):
+        return None
+    if not listed and name not in context.functions and not _may_be_call(reader, name, inside):
+        return None
+    if indexes:
+        if not listed:
+            return None
+        reader.fail("a function with an index is not read", (start, close + 1))
+    reader.at = close + 1
+    marks = _ARGUMENT_MARKS | {"|"} if len(reader.find(inside, "|")) % 2 else _ARGUMENT_MARKS
+    return Apply(name, tuple(map(reader.read, reader.split(inside, marks))))
+
+
+def _may_be_call(reader: Reader, name: str, inside: Range) -> bool:
+    context, texts = reader.context, reader.spelled(inside)
+    if name in context.shapes or name in context.bold or context.is_index(name):
+        return False
+    if name.startswith(r"\mathrm") and name not in context.names:
+        return len(texts) < 4 or not reader.choose(("call", name))
+    if name.startswith(r"\mathcal"):
+        return True
+    # Brackets around a lone name are needless in a product.
+    lone = len(texts) <= 3 and not reader.find(inside, ("+", "-"))
+    lone = lone and isinstance(reader.read(inside), Symbol | Entry | Pow | Mean)
+    if lone and reader.texts[inside[1] + 1 : inside[1] + 2] not in (["^"], ["'"]):
+        likely = name in _USUAL_FUNCTIONS or name in context.names or name in "hLJQSRC"
+        return reader.choose(("call", name)) != likely
+    return name in _USUAL_FUNCTIONS and name not in context.names and not reader.choose(name)

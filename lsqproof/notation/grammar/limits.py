@@ -1,0 +1,133 @@
+"""What is written under and over a sum."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from lsqproof.notation.grammar.cursor import Range
+from lsqproof.notation.grammar.scripts import Scripts
+from lsqproof.notation.vocabulary import words
+from lsqproof.proof.expressions import ONE, Expr, Number, Symbol, number
+
+if TYPE_CHECKING:
+    from lsqproof.notation.grammar.reader import Reader
+
+_MIRRORED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le", r"\ne": r"\ne"}
+_SIGNS = words(r"= \in") | set(_MIRRORED)
+_UNREAD = "these limits were not read"
+
+
+@dataclass
+class Limit:
+    index: str
+    low: Expr | None = None
+    high: Expr | None = None
+    skip: Expr | None = None
+
+
+def read_limits(reader: Reader, scripts: Scripts, unstated: str) -> list[Limit]:
+    """One limit for each index that the sum runs over, the outermost first."""
+    saved, reader.implied = reader.implied, None
+    limits = _below(reader, scripts.below, unstated) if scripts.below else [Limit(unstated)]
+    for part in scripts.above:
+        if reader.spelled(part)[:2] == [limits[0].index, "="]:
+            part = part[0] + 2, part[1]
+        high = reader.read(part)
+        for limit in limits:
+            limit.high = limit.high or high
+    reader.implied = saved
+    return limits
+
+
+def read_range(reader: Reader, part: Range) -> tuple[Expr, Expr] | None:
+    """The ends of `1, \\dots, n`, `\\{1, 2, \\dots, n\\}` or `[n]`."""
+    opener = reader.texts[part[0]] if part[0] < part[1] else ""
+    if opener in (r"\{", "[") and reader.partner.get(part[0]) == part[1] - 1:
+        part = part[0] + 1, part[1] - 1
+        if opener == "[" and part[1] - part[0] == 1:
+            return ONE, reader.read(part)
+    if not reader.find(part, (r"\dots", ":")):
+        return None
+    pieces = [piece for piece in reader.split(part, (",", r"\dots", ":")) if piece[0] < piece[1]]
+    ends = [reader.read(piece) for piece in pieces]
+    if len(ends) < 2 or not isinstance(first := ends[0], Number):
+        return None
+    steady = all(end is number(first.value + step) for step, end in enumerate(ends[:-1]))
+    return (first, ends[-1]) if steady else None
+
+
+def _below(reader: Reader, part: Range, unstated: str) -> list[Limit]:
+    texts = reader.spelled(part)
+    if texts[:2] == [r"\substack", "{"]:
+        part = part[0] + 2, part[1] - 1
+    if len(texts) == 1 and texts[0].isdigit():
+        return [Limit(unstated, reader.read(part))]
+    tokens = reader.tokens[part[0] : part[1]]
+    if 0 < len(tokens) < 4 and all(token.kind == "letter" for token in tokens):
+        return [Limit(token.text) for token in tokens]
+    if texts[1:2] in (["="], [r"\in"]) and (ends := read_range(reader, (part[0] + 2, part[1]))):
+        return [Limit(texts[0], *ends)]
+
+    limits: dict[str, Limit] = {}
+    waiting: list[Limit] = []  # `i, j = 1` starts both at 1
+    for clause in reader.split(part, (",", ";", ":", r"\\", r"\quad")):
+        signs = [reader.texts[at] for at in reader.find(clause, _SIGNS)]
+        sides = reader.split(clause, _SIGNS)
+        if signs in ([], ["="]):
+            if sides[0][1] - sides[0][0] != 1 or reader.tokens[clause[0]].kind != "letter":
+                reader.fail(_UNREAD, clause)
+            index = reader.texts[clause[0]]
+            waiting.append(limits.setdefault(index, Limit(index)))
+            while signs and waiting:
+                waiting.pop().low = reader.read(sides[1])
+        elif set(signs) <= _MIRRORED.keys():
+            _constrain(reader, limits, [reader.read(side) for side in sides], signs, clause)
+        else:
+            reader.fail(_UNREAD, clause)
+    return list(limits.values())
+
+
+def _constrain(
+    reader: Reader, limits: dict[str, Limit], chain: list[Expr], signs: list[str], clause: Range
+) -> None:
+    if not limits:
+        limits.update({index: Limit(index) for index in _running(reader, chain, clause)})
+    order = list(limits)
+
+    def rank(node: Expr) -> int:
+        return order.index(node.name) if isinstance(node, Symbol) and node.name in limits else -1
+
+    for (left, right), sign in zip(pairwise(chain), signs, strict=True):
+        if rank(left) < rank(right):  # a condition bounds the inner of its two indexes
+            left, right, sign = right, left, _MIRRORED[sign]
+        if rank(left) < 0 or right.names & set(order[rank(left) :]):
+            reader.fail(_UNREAD, clause)
+        limit = limits[order[rank(left)]]
+        if sign == r"\ne" and limit.skip is None:
+            limit.skip = right
+        elif sign in (">", r"\ge") and limit.low in (None, ONE):
+            limit.low = right + 1 if sign == ">" else right
+        elif sign in ("<", r"\le") and limit.high is None:
+            limit.high = right - 1 if sign == "<" else right
+        else:
+            reader.fail(_UNREAD, clause)
+    if rank(chain[-1]) < 0 and signs[-1] == r"\le":  # the n of `i < j \le n` bounds both
+        for limit in limits.values():
+            limit.high = limit.high or chain[-1]
+
+
+def _running(reader: Reader, chain: list[Expr], clause: Range) -> list[str]:
+    """Which letters of `i < j` or `j \\ne i` the sum runs over."""
+    context = reader.context
+    letters = [node.name for node in chain if isinstance(node, Symbol)]
+    sizes = ({"n", "N", "m", "p"} | context.size.names) - context.counters
+    free = [letter for letter in letters if letter not in reader.bound and letter not in sizes]
+    if len(chain) == 2 and len(free) == 2:
+        body = reader.spelled((reader.at, reader.end))
+        both = free[0] < free[1] and free[1] in body
+        if both and reader.texts[clause[0] + 1] != r"\ne":
+            return free
+        return free if reader.choose(("pair", clause)) != both else free[:1]
+    return free or letters[:1]

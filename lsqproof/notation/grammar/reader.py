@@ -1,0 +1,304 @@
+"""Sums of terms, products of factors, brackets and bars."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from lsqproof.notation.context import Context
+from lsqproof.notation.grammar import calculus, dots, functions, letters, matrices, sums
+from lsqproof.notation.grammar.cursor import MAX_NESTING, Cursor, Range
+from lsqproof.notation.grammar.scripts import Scripts, raised, read_scripts
+from lsqproof.notation.names import stem
+from lsqproof.notation.shapes import SCALAR, guess_shape
+from lsqproof.notation.vocabulary import BRACKETS, words
+from lsqproof.proof.expressions import (
+    ONE,
+    Add,
+    Div,
+    Entry,
+    Expr,
+    Matrix,
+    Mul,
+    Neg,
+    Number,
+    Pow,
+    Symbol,
+    call,
+)
+
+MAX_DIGITS = 1000
+
+TIMES = words(r"\cdot \times *")
+_BARS = words(r"| \|")
+_STARTS = frozenset(
+    {*BRACKETS, *functions.FUNCTIONS, *sums.OPERATORS}
+    | words(r"\frac \sqrt \bar \nabla \partial \dots")
+)
+
+
+def product(factors: list[Expr]) -> Expr:
+    return factors[0] if len(factors) == 1 else Mul(tuple(factors))
+
+
+class Reader(Cursor):
+    def __init__(self, text: str, context: Context | None = None) -> None:
+        super().__init__(text)
+        if context is None:
+            context = Context()
+            context.survey(self)
+        self.context = context
+        self.bound: tuple[str, ...] = ()  # the indexes of the sums around the cursor
+        self.implied: str | None = None  # the index that bare data letters take: `\sum xy`
+        self.bar = ""  # the bar that would close the innermost `|…|` or `\|…\|`
+        self.opened = 0  # where the body of the latest sum starts
+
+    def read(self, part: Range) -> Expr:
+        """The expression that fills `part`."""
+        saved, self.bar = self.bar, ""
+        try:
+            over = self.find(part, (r"\over",)) if r"\over" in self.text else ()
+            if over:
+                self.deepen()
+                return Div(self.read((part[0], over[0])), self.read((over[0] + 1, part[1])))
+            return self.within(part, self.expression)
+        finally:
+            self.bar = saved
+
+    def read_all(self, part: Range) -> tuple[Expr, ...]:
+        def whole() -> Expr:
+            self.bound, self.implied, self.depth = (), None, 0
+            self.at = self.end
+            return self.read(part)
+
+        return self.readings(part, whole)
+
+    def deepen(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            self.fail(f"a formula may be nested at most {MAX_NESTING} deep")
+
+    def expression(self, until: int | None = None, first: Expr | None = None) -> Expr:
+        """Terms, as far as they go or until one would start at or after `until`."""
+        start = self.at
+        terms = [self.signed() if first is None else first]
+        while self.peek() in ("+", "-") and (until is None or self.at < until):
+            self.take("+")
+            terms.append(self.signed())
+        if dots.DOTS in terms or dots.MINUS_DOTS in terms:
+            terms = dots.fill_sum(self, terms, (start, self.at))
+        return terms[0] if len(terms) == 1 else Add(tuple(terms))
+
+    def signed(self, stop: Callable[[], bool] | None = None) -> Expr:
+        if self.take("-"):
+            self.deepen()
+            term = Neg(self.signed(stop))
+            self.depth -= 1
+            return term
+        self.take("+")
+        return self.term(stop)
+
+    def term(self, stop: Callable[[], bool] | None = None) -> Expr:
+        """Factors and divisors; `stop` is asked before each after the first."""
+        start, depth = self.at, self.depth
+        factors = self.run(stop)
+        while (mark := self.peek()) and (mark == "/" or mark in TIMES) and not (stop and stop()):
+            self.at += 1
+            if mark == "/":
+                self.deepen()
+                factors = self.quotient(product(factors), stop)
+            elif self.peek() == "-":
+                factors.append(self.signed(stop))
+            else:
+                left, right = product(factors), self.run(stop)
+                if mark == r"\cdot" and self.is_column(left) and self.is_column(product(right)):
+                    factors = [call("inner", left, product(right))]
+                else:
+                    factors += right
+        if dots.DOTS in factors and len(factors) > 1:
+            factors = dots.fill_product(self, factors, (start, self.at))
+        term = product(factors)
+        if not self.bar and self.peek() == "|" and self.peek(1) == "_":
+            term = calculus.evaluated(self, term)
+        self.depth = depth
+        return term
+
+    def quotient(self, numerator: Expr, stop: Callable[[], bool] | None) -> list[Expr]:
+        """What follows a slash: `a/bc` is `a/(bc)` or `(a/b)c`."""
+        if self.take("-"):
+            return [Div(numerator, Neg(self.factor()))]
+        place = self.at
+        factors = [self.factor()]
+        summed = self.peek() in sums.OPERATORS
+        if not self.more(stop):
+            return [Div(numerator, factors[0])]
+        factors += self.run(stop)
+        tight_first = summed or (isinstance(numerator, Number) and isinstance(factors[0], Number))
+        if self.choose(("slash", place)) == tight_first:
+            return [Div(numerator, product(factors))]
+        return [Div(numerator, factors[0]), *factors[1:]]
+
+    def run(self, stop: Callable[[], bool] | None = None) -> list[Expr]:
+        """Factors side by side."""
+        factors = [self.factor()]
+        while self.more(stop):
+            before, token = self.tokens[self.at - 1], self.token
+            if token.kind == "number" and self.peek(1) != "_" and not token.bold:
+                glued = before.kind == "letter" and before.end == token.start
+                lowered = self.texts[self.at - 2] in ("_", "^") or self.text[before.end - 1] == "}"
+                if (glued or before.kind == "number") and not lowered:
+                    self.fail("a number here is unclear; write a subscript or \\cdot")
+            factors.append(self.factor())
+        return factors
+
+    def more(self, stop: Callable[[], bool] | None = None) -> bool:
+        """Whether another factor starts at the cursor."""
+        if self.at >= self.end:
+            return False
+        token = self.tokens[self.at]
+        if token.kind == "mark":
+            if token.text in _BARS:
+                if self.bar[:1] == token.text[0] or self.peek(1) == "_":
+                    return False
+            elif token.text not in _STARTS:
+                return False
+        return token.kind != "prose" and not (stop and stop())
+
+    def factor(self) -> Expr:
+        self.deepen()
+        depth, token = self.depth - 1, self.token
+        text = token.text
+        if text == r"\partial" or text == "d":
+            node = calculus.inline(self) or letters.named(self)
+        elif token.kind in ("letter", "word"):
+            node = letters.named(self)
+        elif token.kind == "number":
+            node = self.number()
+        elif text in sums.OPERATORS:
+            node = sums.operator(self)
+        elif text in functions.FUNCTIONS:
+            self.at += 1
+            node = functions.applied(self, text[1:])
+        elif text == r"\nabla":
+            node = calculus.gradient(self)
+        elif text == r"\frac" and (derivative := calculus.fraction(self)):
+            node = derivative
+        elif text in _BARS or text in (r"\lvert", r"\lVert"):
+            node = self.magnitude()
+        elif text == "{":
+            node = self.braced()
+        else:
+            node = self.scripted(self.atom())
+        self.depth = depth
+        return node
+
+    def atom(self) -> Expr:
+        if self.peek() in ("(", "[", r"\{"):
+            return matrices.bracketed(self)
+        if self.peek() == r"\begin":
+            return matrices.environment(self, self.group())
+        if self.peek() == r"\langle":
+            place = self.at
+            parts = self.split(self.group(), (",",))
+            if len(parts) != 2:
+                self.fail("an inner product takes two vectors", (place, self.at))
+            return call("inner", *map(self.read, parts))
+        if self.take(r"\frac"):
+            above, below = self.argument(), self.argument()
+            return Div(self.read(above), self.read(below))
+        if self.take(r"\sqrt"):
+            order = self.read(self.group()) if self.peek() == "[" else None
+            body = self.read(self.group() if self.peek() == "(" else self.argument())
+            return Pow(body, Div(ONE, order)) if order else call("sqrt", body)
+        if self.take(r"\bar"):
+            return sums.mean(self, self.argument())
+        if self.take(r"\dots"):
+            return dots.DOTS
+        return self.unexpected()
+
+    def scripted(self, base: Expr, scripts: Scripts | None = None) -> Expr:
+        if scripts is None:
+            if self.peek() not in ("^", "_", "'"):
+                return base
+            scripts = read_scripts(self)
+        for part in scripts.above:
+            base = raised(self, base, part)
+        return matrices.entry_of(self, base, scripts.below) if scripts.below else base
+
+    def number(self) -> Expr:
+        token = self.token
+        if len(token.text) > MAX_DIGITS:
+            self.fail(f"a number may have at most {MAX_DIGITS} digits")
+        self.at += 1
+        if self.peek() in ("e", "E") and self.token.start == token.end:
+            exponent = self.text[token.end + 1 : token.end + 3].lstrip("+-")[:1]
+            if exponent.isdigit():
+                self.fail(r"write a power of ten as \times 10^{…}", (self.at - 1, self.at + 1))
+        value = Number(Fraction(token.text if "." in token.text else int(token.text)))
+        if token.text in ("0", "1") and (token.bold or self.peek() in ("_", "^", "'")):
+            return matrices.constant(self, value, token.bold)
+        return self.scripted(value)
+
+    def braced(self) -> Expr:
+        """Braces print nothing, so they group only where brackets would not matter."""
+        before = self.texts[self.at - 1] if self.at else "+"
+        inside = self.group()
+        node = self.read(inside)
+        if self.find(inside, (r"\over",)):
+            return self.scripted(node)
+        if isinstance(node, Add | Neg):
+            alone = inside[0] - 1 == self.opened or before not in ("-", "/", *TIMES)
+            after_factor = inside[0] - 1 != self.opened and self.ends_factor(inside[0] - 2)
+            if not alone or after_factor or self.more() or self.peek() in ("^", "'", "/", *TIMES):
+                reason = "braces print nothing; use brackets to group these terms"
+                self.fail(reason, (inside[0] - 1, inside[1] + 1))
+        if isinstance(node, Mul) and self.peek() in ("^", "_", "'"):
+            return Mul((*node.factors[:-1], self.scripted(node.factors[-1])))
+        return self.scripted(node)
+
+    def ends_factor(self, at: int) -> bool:
+        return at >= 0 and (self.tokens[at].kind != "mark" or self.texts[at] in ")]'")
+
+    def magnitude(self) -> Expr:
+        """An absolute value, a determinant or a norm."""
+        start = self.at
+        if self.peek() in _BARS:
+            doubled = self.peek() == self.peek(1) == "|" and self.double_bar_closes()
+            bars = ["|", "|"] if doubled else [self.peek()]
+            self.at += len(bars)
+            saved, self.bar = self.bar, bars[0]
+            body = self.expression()
+            self.bar = saved
+            if not all(self.take(bar) for bar in bars):
+                if self.at < self.end:
+                    self.unexpected()
+                self.fail("this bar is not closed", (start, start + 1))
+            is_norm = bars != ["|"]
+        else:
+            is_norm = self.peek() == r"\lVert"
+            body = self.read(self.group())
+        scripts = read_scripts(self)
+        kind = "".join(self.spelled(scripts.below)) if scripts.below else "2"
+        if kind not in functions.NORMS:
+            self.fail("only the norms 1, 2 and F are read", scripts.below)
+        if is_norm or self.is_column(body):
+            node = call(functions.NORMS[kind], body)
+        else:
+            node = call("det" if isinstance(body, Matrix) else "abs", body)
+        return self.scripted(node, Scripts(None, scripts.above))
+
+    def double_bar_closes(self) -> bool:
+        bars = self.find((self.at + 2, self.end), ("|",))
+        return len(bars) > 1 and bars[1] == bars[0] + 1
+
+    def is_column(self, node: Expr) -> bool:
+        """Whether the node is known, or set in bold, as a vector."""
+        match node:
+            case Symbol(name) if name not in self.context.shapes:
+                return name in self.context.bold and stem(name).islower()
+            case Entry(name):
+                return r"\mathbf" in name or r"\boldsymbol" in name
+            case Add(terms):
+                return any(map(self.is_column, terms))
+        shape = guess_shape(node, self.context.shapes)
+        return shape is not None and shape != SCALAR and shape[1] is ONE

@@ -1,0 +1,129 @@
+"""Subscripts and superscripts: indexes, labels, powers and transposes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from lsqproof.notation.grammar.cursor import Range
+from lsqproof.notation.latex import latex
+from lsqproof.notation.vocabulary import words
+from lsqproof.proof.expressions import ONE, Call, Expr, Neg, Pow, Symbol, Vector, call, number
+
+if TYPE_CHECKING:
+    from lsqproof.notation.grammar.reader import Reader
+
+PRIMES = words(r"' \prime")
+_TRANSPOSES = PRIMES | words(r"T \top")
+_UNBRACED_PAIRS = words("xx xy yy yx ij ii")
+
+
+class Scripts(NamedTuple):
+    below: Range | None
+    above: list[Range]  # a prime is one
+
+
+def read_scripts(reader: Reader) -> Scripts:
+    below, above, power = None, [], False
+    while (mark := reader.peek()) in ("_", "^", "'"):
+        reader.at += 1
+        if mark == "'":
+            reader.deepen()
+            above.append((reader.at - 1, reader.at))
+        elif mark == "^":
+            if power:
+                reader.fail("a double superscript needs braces", (reader.at - 1, reader.at))
+            power = True
+            start = reader.at
+            signed = reader.take("-")
+            part = reader.argument()
+            above.append((start, reader.at) if signed else part)
+        elif below:
+            reader.fail("a double subscript needs braces", (reader.at - 1, reader.at))
+        else:
+            below = reader.argument()
+            token = reader.tokens[reader.at - 1]
+            pair = reader.text[token.start : token.start + 2]
+            if pair in _UNBRACED_PAIRS and reader.peek(1) != "_":
+                reader.fail(f"LaTeX lowers one letter here; write _{{{pair}}}", below)
+    return Scripts(below, above)
+
+
+def is_transpose(reader: Reader, part: Range) -> bool:
+    texts = reader.spelled(part)
+    if texts == ["t"]:
+        context = reader.context
+        return "t" not in reader.bound and "t" not in context.counters and bool(context.shapes)
+    return len(texts) == 1 and texts[0] in _TRANSPOSES
+
+
+def raised(reader: Reader, base: Expr, part: Range) -> Expr:
+    texts = reader.spelled(part)
+    if is_transpose(reader, part):
+        match base:
+            case Call("transpose", (Vector() as column,)):  # `(w_1, \dots, w_n)^T`
+                return column
+        return base.T
+    if len(texts) == 2 and texts[0] == "-" and texts[1] in _TRANSPOSES:
+        return Pow(base.T, Neg(ONE))
+    if texts in (["+"], [r"\dagger"]):
+        return call("pinv", base)
+    if texts[:1] == ["("] and reader.partner.get(part[0]) == part[1] - 1 and len(texts) == 3:
+        reader.fail("this raised index belongs on a letter", part)
+    if texts == ["t"] and "t" not in reader.bound and reader.choose("raised t"):
+        return base.T
+    return Pow(base, reader.read(part))
+
+
+def is_index(reader: Reader, letter: str) -> bool:
+    return letter in reader.bound or reader.context.is_index(letter)
+
+
+def subscript(reader: Reader, part: Range, paired: bool) -> tuple[list[Expr], str]:
+    """The indexes and the label in a subscript. Two digits are two indexes if `paired`."""
+    indexes: list[Expr] = []
+    labels = []
+    pieces = reader.split(part, (",",))
+    for piece in pieces:
+        found = _indexes(reader, piece, paired and len(pieces) == 1)
+        if found:
+            indexes += found
+        else:
+            labels.append(label(reader, piece))
+    return indexes, ",".join(labels)
+
+
+def _indexes(reader: Reader, part: Range, paired: bool) -> list[Expr]:
+    tokens = reader.tokens[part[0] : part[1]]
+    letters = [token.text for token in tokens if token.kind not in ("mark", "number")]
+    if any(token.text in ("+", "-") for token in tokens[1:]):
+        return [reader.read(part)] if all(is_index(reader, text) for text in letters) else []
+    if not all(token.kind == "letter" or token.text.isdigit() for token in tokens):
+        return []
+    if len(letters) > 2 and not all(text in reader.bound or text in "ijkl" for text in letters):
+        return []
+    if not all(is_index(reader, text) for text in letters):
+        counted = any(text in reader.bound or text in ("i", "j") for text in letters)
+        if not counted or any(len(text) > 1 for text in letters):
+            return []
+    if any(len(token.text) > 9 for token in tokens):
+        reader.fail("this index is too large", part)
+    if paired and len(tokens) == 1 and not letters and len(tokens[0].text) == 2:
+        return [number(int(digit)) for digit in tokens[0].text]
+    return [Symbol(t.text) if t.kind == "letter" else number(int(t.text)) for t in tokens]
+
+
+def label(reader: Reader, part: Range) -> str:
+    """The one spelling of a label, such as `xy` or `\\mathrm{OLS}`."""
+    tokens = reader.tokens[part[0] : part[1]]
+    if not tokens:
+        reader.fail("this script is empty", part)
+    pieces = [token.text.removeprefix(r"\mathrm{").rstrip("} ") for token in tokens]
+    if all(piece.isalnum() or piece in (r"\min", r"\max", r"\log", "*") for piece in pieces):
+        word = "".join(piece.lstrip("\\") for piece in pieces)
+        return rf"\mathrm{{{word}}}" if len(word) > 2 else word
+    if any(is_index(reader, token.text) and token.text != "k" for token in tokens):
+        reader.fail("this script is neither an index nor a label", part)
+    saved, reader.implied = reader.implied, None
+    text = latex(reader.read(part))
+    reader.implied = saved
+    return text

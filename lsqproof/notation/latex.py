@@ -1,0 +1,239 @@
+"""Trees as textbook LaTeX, valid in amsmath and KaTeX, that reads back to the same tree."""
+
+import re
+from collections.abc import Container
+
+from lsqproof.notation.names import emboldened, without_label
+from lsqproof.notation.printer import Printer, barred_body, derivative_parts, powers
+from lsqproof.proof.expressions import (
+    ONE,
+    Apply,
+    At,
+    Call,
+    Declaration,
+    Derivative,
+    Div,
+    Entry,
+    Expr,
+    Identity,
+    Matrix,
+    Mean,
+    Mul,
+    Node,
+    Noise,
+    Number,
+    Pow,
+    Product,
+    Relation,
+    Sum,
+    Symbol,
+    Vector,
+)
+
+_SIGNS = {"!=": r"\ne", "<=": r"\le", ">=": r"\ge", "succ": r"\succ", "succeq": r"\succeq"}
+_BUILT_IN = ("exp", "log", "sin", "cos", "det")
+_TALL = re.compile(r"\\(frac|sum|prod|begin|left)")
+_NORM_MARKS = {"norm": "", "norm1": "_1", "frobenius": "_F"}
+
+
+def latex(node: Node, bold: Container[str] = ()) -> str:
+    """The node in LaTeX, with the names in `bold` set as vectors and matrices."""
+    return _Latex(bold).show(node)
+
+
+def _script(text: str) -> str:
+    return text if len(text) == 1 else f"{{{text}}}"
+
+
+class _Latex(Printer):
+    def __init__(self, bold: Container[str]) -> None:
+        self.bold = bold
+
+    def bracketed(self, text: str, pair: str = "()") -> str:
+        if _TALL.search(text):
+            return rf"\left{pair[0]} {text} \right{pair[1]}"
+        return f"{pair[0]}{text}{pair[1]}"
+
+    def fenced(self, text: str, left: str, right: str) -> str:
+        tall = _TALL.search(text)
+        return rf"\left{left} {text} \right{right}" if tall else f"{left} {text} {right}"
+
+    def function_name(self, function: str) -> str:
+        return f"\\{function}" if function in _BUILT_IN else rf"\operatorname{{{function}}}"
+
+    def name(self, name: str, indexes: tuple[Expr, ...] = ()) -> str:
+        head, label = without_label(emboldened(name) if name in self.bold and not indexes else name)
+        below = ",".join(filter(None, (self.indexes(indexes), label)))
+        return f"{head}_{_script(below)}" if below else head
+
+    def spelled(self, node: Node) -> str:
+        show = self.show
+        match node:
+            case Number(value):
+                whole = value.denominator == 1
+                return (
+                    str(value) if whole else rf"\frac{{{value.numerator}}}{{{value.denominator}}}"
+                )
+            case Symbol(name):
+                return self.name(name)
+            case Entry(name, indexes):
+                return self.name(name, indexes)
+            case Div(above, Mul((Symbol("d") as d, *rest))) if rest:  # not a derivative
+                return rf"\frac{{{show(above)}}}{{{show(d)} \cdot {self.factors(rest)}}}"
+            case Div(above, below):
+                return rf"\frac{{{show(above)}}}{{{show(below)}}}"
+            case Pow(base, exponent):
+                return f"{self.base(base)}^{_script(self.exponent(exponent))}"
+            case Call():
+                return self.call(node)
+            case Apply(name, arguments):
+                return self.name(name) + f"({', '.join(map(show, arguments))})"
+            case Sum() | Product():
+                below = f"{node.index}={show(node.low)}"
+                if isinstance(node, Sum) and node.skip is not None:
+                    below = rf"\substack{{{below} \\ {node.index} \ne {show(node.skip)}}}"
+                sign = r"\sum" if isinstance(node, Sum) else r"\prod"
+                return f"{sign}_{{{below}}}^{_script(show(node.high))} {self.summand(node)}"
+            case Mean():
+                return self.mean(node)
+            case Derivative():
+                return self.derivative(node)
+            case At(body, variables, values):
+                pairs = zip(variables, values, strict=True)
+                point = r",\, ".join(f"{show(name)} = {show(value)}" for name, value in pairs)
+                return rf"\left. {show(body)} \right|_{{{point}}}"
+            case Matrix(rows):
+                cells = r" \\ ".join(" & ".join(map(show, row)) for row in rows)
+                return rf"\begin{{bmatrix}} {cells} \end{{bmatrix}}"
+            case Identity(size):
+                return "I" if size is None else f"I_{_script(show(size))}"
+            case Vector(body, _, size):
+                if body is ONE:
+                    return rf"\mathbf{{1}}_{_script(show(size))}"
+                return self.bracketed(self.listed(node)) + r"^\top"
+            case Relation(left, sign, right):
+                return f"{show(left)} {_SIGNS.get(sign, sign)} {show(right)}"
+            case Declaration(name, rows, columns):
+                sides = [rows] if columns is ONE else [rows, columns]
+                size = r" \times ".join(map(self.term if sides[1:] else show, sides))
+                return rf"{self.name(name)} \in \mathbb{{R}}^{_script(size)}"
+            case Noise(variable, mean, variance, normal):
+                family = r"\mathcal{N}" if normal else ""
+                return rf"{show(variable)} \sim {family}({show(mean)}, {show(variance)})"
+        raise TypeError(f"cannot print {type(node).__name__}")
+
+    def exponent(self, node: Expr) -> str:
+        match node:
+            case Div(Number() as above, Number() as below):
+                return f"{self.term(above)}/{self.term(below)}"
+            case Number(value):
+                return str(value)
+        return self.show(node)
+
+    def call(self, node: Call) -> str:
+        first = node.arguments[0]
+        match node.function:
+            case "transpose":
+                return self.base(first) + r"^\top"
+            case "pinv":
+                return self.base(first) + "^+"
+            case "sqrt":
+                return rf"\sqrt{{{self.show(first)}}}"
+            case "abs":
+                return self.fenced(self.show(first), r"\lvert", r"\rvert")
+            case "norm" | "norm1" | "frobenius":
+                mark = _NORM_MARKS[node.function]
+                return self.fenced(self.show(first), r"\lVert", r"\rVert") + mark
+            case "inner":
+                inside = ", ".join(map(self.show, node.arguments))
+                return self.fenced(inside, r"\langle", r"\rangle")
+            case "delta":
+                return rf"\delta_{{{self.indexes(node.arguments)}}}"
+        return self.function(node)
+
+    def mean(self, node: Mean) -> str:
+        match node.body:
+            case Entry(name, (Symbol(node.index), Number() as column)) if len(name) == 1:
+                return rf"\bar{{{name}}}_{_script(self.show(column))}"
+        body = barred_body(node)
+        if body is None:
+            return self.show(Div(Sum(node.body, node.index, ONE, node.size), node.size))
+        text = _Latex(()).show(body)
+        narrow = re.fullmatch(r"\\?[A-Za-z]+", text) and isinstance(body, Symbol)
+        return rf"\bar{{{text}}}" if narrow else rf"\overline{{{text}}}"
+
+    def derivative(self, node: Derivative) -> str:
+        body, variables = derivative_parts(node)
+        below = powers(variables)
+        match below:
+            case [Pow(Symbol(name) as vector, _)] if variables[1:] and name in self.bold:
+                below = [vector, vector.T]
+        above = r"\partial" + (f"^{_script(str(len(variables)))}" if variables[1:] else "")
+        bottom = r" \, ".join(rf"\partial {self.show(variable)}" for variable in below)
+        if self.is_fraction(node):
+            return rf"\frac{{{above} {self.show(body)}}}{{{bottom}}}"
+        return rf"\frac{{{above}}}{{{bottom}}} {self.operand(body)}"
+
+
+def latex_lines(node: Expr, width: int = 70, bold: Container[str] = ()) -> list[str]:
+    """A side cut before `+` and `-` into lines about `width` letters wide, outer signs first."""
+    text = latex(node, bold)
+    if printed_width(text) <= width:
+        return [text]
+    cuts, grouped, nested = [(0, 0)], 0, 0
+    pieces = []
+    for piece in re.split(r"(\\begin|\\end|\\left.|\\right.|[{}()\[\]]| [+-] )", text):
+        grouped += (piece in ("{", r"\begin")) - (piece in ("}", r"\end"))
+        nested += (piece[-1:] in ("(", "[")) - (piece[-1:] in (")", "]"))
+        if not grouped and piece in (" + ", " - "):
+            cuts.append((len(pieces), nested))
+        elif not grouped and piece.startswith((r"\left", r"\right")) and not isinstance(node, At):
+            # A \left and its \right cannot stand on different lines.
+            piece = piece.replace(r"\left", r"\biggl").replace(r"\right", r"\biggr")
+        pieces.append(piece)
+    cuts.append((len(pieces), 0))
+    lines, start = [], 0
+    while start < len(cuts) - 1:
+        reach = start + 1
+        while reach + 1 < len(cuts):
+            if printed_width("".join(pieces[cuts[start][0] : cuts[reach + 1][0]])) > width:
+                break
+            reach += 1
+        end = min(range(reach, (start + reach) // 2, -1), key=lambda k: cuts[k][1])
+        lines.append("".join(pieces[cuts[start][0] : cuts[end][0]]).strip())
+        start = end
+    return lines
+
+
+def printed_width(text: str) -> float:
+    """Roughly how many letters wide the LaTeX is in a display."""
+    tokens = iter(re.findall(r"\\[A-Za-z]+|\\.|\S", text))
+
+    def one(token: str) -> float:
+        if token == "{":
+            return row("}")
+        if token == r"\frac":
+            return max(one(next(tokens, "")), one(next(tokens, ""))) + 0.5
+        if token in ("_", "^"):
+            return 0.7 * one(next(tokens, ""))
+        if token in (r"\sum", r"\prod"):  # the limits stand above and below, and are counted next
+            return 0.2
+        if token == r"\begin":
+            one(next(tokens, ""))
+            return row(r"\end") - 7
+        if token in ("+", "-", "=", r"\cdot", "&"):
+            return 2.3
+        if re.match(
+            r"\\(left|right|big|hat|bar|tilde|overline|math|bold|operator|substack)", token
+        ):
+            return 0
+        return 3.2 if token[1:] in _BUILT_IN else 1
+
+    def row(end: str) -> float:
+        widest = width = 0.0
+        while (token := next(tokens, end)) != end:
+            width = 0 if token == r"\\" else width + one(token)
+            widest = max(widest, width)
+        return widest
+
+    return row("")

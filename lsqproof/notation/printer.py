@@ -1,0 +1,231 @@
+"""Where a printed formula needs brackets and signs. Subclasses supply the spelling."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from itertools import groupby
+
+from lsqproof.proof.expressions import (
+    Add,
+    Apply,
+    At,
+    Call,
+    Derivative,
+    Div,
+    Entry,
+    Expr,
+    Identity,
+    Matrix,
+    Mean,
+    Mul,
+    Neg,
+    Node,
+    Number,
+    Pow,
+    Product,
+    Sum,
+    Symbol,
+    Vector,
+    number,
+)
+
+
+def substituted(node: Expr, old: Expr, new: Expr) -> Expr:
+    if node is old or not old.names <= node.names:
+        return new if node is old else node
+    return node.map(lambda child: substituted(child, old, new))
+
+
+def negated(node: Expr) -> Expr | None:
+    """What follows the minus sign, if the node is printed with one."""
+    match node:
+        case Neg(body):
+            return body
+        case Number(value) if value < 0:
+            return number(-value)
+        case Mul((Number(value), *rest)) if value < 0:
+            factors = rest if value == -1 and rest else [number(-value), *rest]
+            return factors[0] if len(factors) == 1 else Mul(tuple(factors))
+    return None
+
+
+def derivative_parts(node: Expr) -> tuple[Expr, list[Expr]]:
+    variables: list[Expr] = []
+    while isinstance(node, Derivative):
+        variables.insert(0, node.variable)
+        node = node.body
+    return node, variables
+
+
+def powers(variables: list[Expr]) -> list[Expr]:
+    """What follows each ∂ below the line."""
+    runs = [(variable, len(list(run))) for variable, run in groupby(variables)]
+    return [variable if count == 1 else variable**count for variable, count in runs]
+
+
+def open_indexes(node: Expr) -> set[str]:
+    """The indexes of the sums that would reach past the node's right edge."""
+    match node:
+        case Sum(body, index) | Product(body, index):
+            return {index} | open_indexes(body)
+        case Neg(body) | Derivative(body):
+            return open_indexes(body)
+        case Mul(factors) if factors:
+            return open_indexes(factors[-1])
+    return set()
+
+
+def _is_bare(node: Expr) -> bool:
+    return isinstance(node, Symbol | Entry | Mean | Identity) or (
+        isinstance(node, Number) and node.value >= 0 and node.value.denominator == 1
+    )
+
+
+class Printer(ABC):
+    minus = "-"
+    times = r"\cdot"
+    dots = r"\dots"
+
+    @abstractmethod
+    def spelled(self, node: Node) -> str:
+        """Any node but a sum of terms, a negation or a product."""
+
+    @abstractmethod
+    def bracketed(self, text: str, pair: str = "()") -> str: ...
+
+    def show(self, node: Node) -> str:
+        if isinstance(node, Expr) and (body := negated(node)):
+            return self.minus + self.term(body)
+        if isinstance(node, Add):
+            return self.terms(node.terms) if node.terms else "0"
+        if isinstance(node, Mul):
+            return self.factors(node.factors) if node.factors else "1"
+        return self.spelled(node)
+
+    def wrapped(self, node: Expr) -> str:
+        return self.bracketed(self.show(node))
+
+    def term(self, node: Expr) -> str:
+        return self.wrapped(node) if isinstance(node, Add) or negated(node) else self.show(node)
+
+    def terms(self, terms: Sequence[Expr]) -> str:
+        pieces: list[str] = []
+        later: frozenset[str] = frozenset()
+        for term in reversed(terms):
+            body = negated(term)
+            captures = not later.isdisjoint(open_indexes(term))
+            pieces.append(self.wrapped(body or term) if captures else self.term(body or term))
+            pieces.append(f" {self.minus} " if body else " + ")
+            later |= term.names
+        pieces[-1] = "" if pieces[-1] == " + " else self.minus
+        return "".join(reversed(pieces))
+
+    def factors(self, factors: Sequence[Expr]) -> str:
+        text = ""
+        for k, factor in enumerate(factors):
+            shown = self.factor(factor, factors[k + 1 :])
+            text += self.joint(factors[k - 1], factor, shown) + shown if k else shown
+        return text
+
+    def factor(self, node: Expr, rest: Sequence[Expr]) -> str:
+        if isinstance(node, Mul):
+            return self.wrapped(node)
+        if rest and isinstance(node, Sum | Product):
+            shared = any(open_indexes(node) & factor.names for factor in rest)
+            plain = all(isinstance(factor, Sum) for factor in rest) and not shared
+            return self.show(node) if plain and isinstance(node, Sum) else self.wrapped(node)
+        if rest and isinstance(node, Derivative) and not self.is_fraction(node):
+            return self.wrapped(node)
+        if rest and isinstance(node, Call) and node.function in ("log", "sin", "cos", "det"):
+            return self.function(node, bare=False)
+        return self.wrapped(node) if isinstance(node, At) else self.term(node)
+
+    def joint(self, before: Expr, after: Expr, shown: str) -> str:
+        leading = after.base if isinstance(after, Pow) else after
+        numeric = isinstance(leading, Number) and shown[0] != "("
+        if isinstance(after, Div) and isinstance(before, Number):
+            numeric = isinstance(after.numerator, Number)
+        call_like = shown.removeprefix(r"\left")[0] == "(" and (
+            isinstance(before, Derivative)
+            or (isinstance(before, Symbol) and _looks_like_function(before.name))
+        )
+        return f" {self.times} " if numeric or call_like else " "
+
+    def base(self, node: Expr) -> str:
+        """The node as something that a superscript can follow."""
+        closed = isinstance(node, Matrix | Apply) or (
+            isinstance(node, Call)
+            and node.function in ("abs", "norm", "norm1", "frobenius", "inner")
+        )
+        if isinstance(node, Vector):
+            closed = not node.body.names
+        raised = isinstance(node, Symbol | Entry) and "^" in node.name
+        return self.show(node) if closed or (_is_bare(node) and not raised) else self.wrapped(node)
+
+    def summand(self, node: Sum | Product) -> str:
+        body = node.body
+        if isinstance(body, Mul) and any(
+            isinstance(factor, Sum | Product)
+            and not any(node.index in later.names for later in body.factors[k:])
+            for k, factor in enumerate(body.factors)
+        ):
+            return self.wrapped(body)
+        return self.term(body)
+
+    def is_fraction(self, node: Derivative) -> bool:
+        """Whether the thing differentiated is short enough to stand above the line."""
+        return isinstance(derivative_parts(node)[0], Symbol | Entry | Apply)
+
+    def operand(self, node: Expr) -> str:
+        return self.show(node) if isinstance(node, Sum) else self.wrapped(node)
+
+    def function(self, node: Call, bare: bool = True) -> str:
+        name = self.function_name(node.function)
+        (first, *rest) = node.arguments
+        if bare and node.function in ("log", "sin", "cos", "det"):
+            if isinstance(first, Symbol | Entry | Matrix) and not rest:
+                return f"{name} {self.show(first)}"
+        if node.function == "diag" and isinstance(first, Vector) and first.body.names:
+            return name + self.bracketed(self.listed(first))
+        inside = ", ".join(map(self.show, node.arguments))
+        return name + self.bracketed(inside, "[]" if node.function == "E" else "()")
+
+    @abstractmethod
+    def function_name(self, function: str) -> str: ...
+
+    def listed(self, node: Vector) -> str:
+        ends = [substituted(node.body, Symbol(node.index), end) for end in (number(1), node.size)]
+        return f"{self.show(ends[0])}, {self.dots}, {self.show(ends[1])}"
+
+    def indexes(self, indexes: Sequence[Expr]) -> str:
+        shown = [self.show(index).replace(" ", "") for index in indexes]
+        short = all(len(text) == 1 for text in shown) and sum(map(str.isdigit, shown)) < 2
+        return ("" if short and len(shown) < 3 else ",").join(shown)
+
+
+def _looks_like_function(name: str) -> bool:
+    return name in (r"\phi", r"\varphi", r"\psi", r"\Phi", *"fgFEVDN") or name.startswith(
+        (r"\mathrm", r"\mathcal")
+    )
+
+
+def barred_body(node: Mean) -> Expr | None:
+    """What stands under the bar: the body, without its index if that is plain to see."""
+    if not isinstance(node.size, Symbol):
+        return None
+    index = Symbol(node.index)
+    parts = list(node.body.walk())
+    entries = [part for part in parts if isinstance(part, Entry)]
+    lone = isinstance(node.body, Entry) and not node.body.name.startswith(r"\bar")
+    letters = all(entry.name in ("x", "y", "z") for entry in entries)
+    others = any(isinstance(part, Symbol) and part is not index for part in parts)
+    if not entries or node.index not in node.body.names:
+        return None
+    if all(entry.indexes == (index,) for entry in entries) and (lone or (letters and not others)):
+        body = node.body
+        for entry in entries:
+            body = substituted(body, entry, Symbol(entry.name))
+        if node.index not in body.names and not any(isinstance(p, Sum | Product) for p in parts):
+            return body
+    return node.body if node.index == "i" else None

@@ -1,0 +1,161 @@
+"""Read LaTeX as expressions and statements."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import cast, get_args
+
+from lsqproof.notation.context import Context
+from lsqproof.notation.grammar import facts
+from lsqproof.notation.grammar.cursor import Range
+from lsqproof.notation.grammar.reader import Reader
+from lsqproof.notation.tokens import ReadError, Span
+from lsqproof.notation.vocabulary import SIGNS, words
+from lsqproof.proof.expressions import Expr, Given, Relation, Sign
+
+_SEPARATORS = words(r", ; \quad \\ and") | {"and ", "where", "where ", "with", "with "}
+_MIRRORED = {"prec": "succ", "preceq": "succeq"}
+
+
+@dataclass(frozen=True)
+class Side:
+    """Every plausible reading, the likeliest first; or none, and why."""
+
+    span: Span
+    readings: tuple[Expr, ...]
+    error: ReadError | None = None
+
+
+@dataclass(frozen=True)
+class Link:
+    sign: str
+    span: Span
+
+    def relation(self, left: Expr, right: Expr) -> Relation | None:
+        """None for a sign that the core does not decide, such as `\\approx`."""
+        if self.sign in _MIRRORED:
+            return Relation(right, cast(Sign, _MIRRORED[self.sign]), left)
+        sign = "=" if self.sign in (":=", "equiv") else self.sign
+        return Relation(left, cast(Sign, sign), right) if sign in get_args(Sign) else None
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A chain `a = b \\le c`. What `\\in`, `\\sim` or `a, b > 0` says is in `facts`."""
+
+    text: str
+    sides: tuple[Side, ...]
+    links: tuple[Link, ...]
+    facts: tuple[Given, ...] = ()
+    ranges: tuple[tuple[str, Expr, Expr], ...] = ()
+    stated: bool = False  # whether the last link was read into `facts`
+
+    def readings(self) -> list[list[Relation]]:
+        """For each link that is not among the facts, its readings, the likeliest first."""
+        found = []
+        for k, link in enumerate(self.links[: len(self.links) - self.stated]):
+            left, right = self.sides[k : k + 2]
+            if error := left.error or right.error:
+                raise error
+            relations = [link.relation(a, b) for a in left.readings for b in right.readings]
+            if relations[0] is None:
+                shown = self.text[slice(*link.span)]
+                raise ReadError(f"`{shown}` is not an exact relation", self.text, link.span)
+            found.append(list(filter(None, relations)))
+        return found
+
+    def relations(self) -> list[Relation]:
+        return [readings[0] for readings in self.readings()]
+
+
+def read_expression(text: str, context: Context | None = None) -> Expr:
+    """The likeliest reading."""
+    reader = Reader(text, context)
+    return reader.read(_trimmed(reader, (0, reader.end)))
+
+
+def read_readings(text: str, context: Context | None = None) -> tuple[Expr, ...]:
+    """Every plausible reading, the likeliest first."""
+    reader = Reader(text, context)
+    return reader.read_all(_trimmed(reader, (0, reader.end)))
+
+
+def read_statement(text: str, context: Context | None = None) -> Statement:
+    reader = Reader(text, context)
+    whole = _trimmed(reader, (0, reader.end))
+    parts, ranges = _parts(reader)
+    if len(parts) > 1:
+        return _statement(reader, whole, ())
+    return _statement(reader, parts[0] if parts else whole, ranges if parts else ())
+
+
+def read_statements(text: str, context: Context | None = None) -> list[Statement]:
+    return statements(Reader(text, context))
+
+
+def statements(reader: Reader) -> list[Statement]:
+    """The statements that commas, wide spaces or line breaks set apart."""
+    parts, ranges = _parts(reader)
+    return [_statement(reader, part, ranges) for part in parts]
+
+
+def _trimmed(reader: Reader, part: Range) -> Range:
+    start, end = part
+    while end > start and reader.texts[end - 1] in (".", "。", ",", ";", r"\quad", r"\\"):
+        end -= 1
+    return start, end
+
+
+def _parts(reader: Reader) -> tuple[list[Range], tuple[tuple[str, Expr, Expr], ...]]:
+    start, end = _trimmed(reader, (0, len(reader.tokens)))
+    ranges: list[tuple[str, Expr, Expr]] = []
+    while found := facts.trailing_range(reader, (start, end)):
+        ranges[:0] = found[1]
+        end = _trimmed(reader, (start, found[0]))[1]
+    if found := facts.leading_quantifier(reader, (start, end)):
+        start, ranges[:0] = found
+    return list(_joined(reader, (start, end))), tuple(ranges)
+
+
+def _joined(reader: Reader, whole: Range) -> Iterator[Range]:
+    """A piece with no sign stays with a neighbour, so that nothing is dropped."""
+    pieces = [piece for piece in reader.split(whole, _SEPARATORS) if piece[0] < piece[1]]
+    signed = [k for k, piece in enumerate(pieces) if reader.find(piece, SIGNS)]
+    if not signed:
+        yield from [whole] if pieces else []
+        return
+    first = 0
+    for k, following in zip(signed, [*signed[1:], len(pieces)], strict=True):
+        names = all(reader.tokens[start].kind == "letter" for start, _ in pieces[k + 1 : following])
+        last = k if names and following < len(pieces) else following - 1
+        yield pieces[first][0], pieces[last][1]
+        first = last + 1
+
+
+def _statement(
+    reader: Reader, part: Range, ranges: tuple[tuple[str, Expr, Expr], ...]
+) -> Statement:
+    links = tuple(
+        Link(SIGNS[reader.texts[at]], reader.span((at, at + 1))) for at in reader.find(part, SIGNS)
+    )
+    pieces = reader.split(part, SIGNS)
+    sides = [_side(reader, piece) for piece in pieces[:-1]]
+    signs = [link.sign for link in links]
+    try:
+        stated = facts.stated(reader, pieces, signs)
+    except ReadError as error:
+        sides.append(Side(reader.span(pieces[-1]), (), error))
+        return Statement(reader.text, tuple(sides), links, (), ranges)
+    if stated is not None and signs[-1] in ("in", "sim"):
+        what = "a set" if signs[-1] == "in" else "a distribution"
+        note = reader.error(f"this is {what}, not a formula", pieces[-1])
+        sides.append(Side(note.span, (), note))
+    else:
+        sides.append(_side(reader, pieces[-1]))
+    return Statement(reader.text, tuple(sides), links, stated or (), ranges, stated is not None)
+
+
+def _side(reader: Reader, part: Range) -> Side:
+    try:
+        return Side(reader.span(part), reader.read_all(part))
+    except ReadError as error:
+        return Side(reader.span(part), (), error)

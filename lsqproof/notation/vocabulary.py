@@ -1,0 +1,148 @@
+"""The commands, words and characters that the reader knows, and their one spelling."""
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _spellings(table: dict[str, str]) -> dict[str, str]:
+    return {other: usual for usual, others in table.items() for other in others.split()}
+
+
+GREEK = dict(
+    zip(
+        r"""\alpha \beta \gamma \delta \epsilon \varepsilon \zeta \eta \theta \vartheta \iota \kappa
+        \lambda \mu \nu \xi \pi \rho \varrho \sigma \tau \upsilon \phi \varphi \chi \psi \omega
+        \Gamma \Delta \Theta \Lambda \Xi \Pi \Sigma \Upsilon \Phi \Psi \Omega \ell""".split(),  # noqa: SIM905
+        "αβγδϵεζηθϑικλμνξπρϱστυϕφχψωΓΔΘΛΞΠΣΥΦΨΩℓ",
+        strict=True,
+    )
+)
+ACCENTS = {
+    r"\hat": "\u0302",
+    r"\tilde": "\u0303",
+    r"\bar": "\u0304",
+    r"\check": "\u030c",
+    r"\breve": "\u0306",
+}
+
+SYNONYMS = _spellings(
+    {
+        r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
+        r"\hat": r"\widehat",
+        r"\tilde": r"\widetilde",
+        r"\bar": r"\overline \widebar",
+        r"\cdot": r"\cdotp \centerdot \bullet · ⋅ ∙",
+        r"\times": "×",
+        "*": r"\ast \star ∗ ⋆",
+        "/": r"\div ÷ ∕ ⁄",
+        "-": "− – ‐",
+        "^": "**",
+        "'": "′ ’",
+        r"\dots": r"\ldots \cdots \dotsb \dotsc \dotsm \dotso \hdots ... … ⋯",
+        r"\vdots": "⋮",
+        r"\top": r"\intercal ⊤ ⊺",
+        r"\dagger": r"\dag †",
+        r"\sum": "∑ Σ",
+        r"\prod": "∏",
+        r"\partial": "∂",
+        r"\nabla": r"\triangledown \bigtriangledown ∇",
+        r"\sqrt": "√",
+        r"\infty": "∞",
+        r"\forall": "∀",
+        r"\mu": "µ",
+        r"\log": r"\ln",
+        r"\tr": r"\Tr \trace",
+        r"\E": r"\mathbb{E} \mathds{E} 𝔼",
+        r"\Var": r"\var \mathbb{V}",
+        r"\Cov": r"\cov",
+        r"\sign": r"\sgn",
+        r"\mathbb{R}": r"\R \Reals \reals ℝ",
+        "I": r"\mathbb{I} \mathds{I} \mathbbm{I}",
+        "[": r"\lbrack",
+        "]": r"\rbrack",
+        r"\{": r"\lbrace",
+        r"\}": r"\rbrace",
+        r"\langle": "⟨",
+        r"\rangle": "⟩",
+        "|": r"\vert",
+        r"\mid": "∣",
+        r"\|": r"\Vert \parallel ‖ ∥",
+        r"\\": r"\cr \newline",
+        ",": "，",
+        ":": r"\colon",
+        "=": "==",
+        ":=": r"\coloneqq \coloneq \triangleq ≔ ≜",
+        r"\ne": r"\neq != ≠",
+        "<": r"\lt",
+        ">": r"\gt",
+        r"\le": r"\leq \leqslant \leqq <= ≤ ⩽",
+        r"\ge": r"\geq \geqslant \geqq >= ≥ ⩾",
+        r"\succ": "≻",
+        r"\succeq": r"\succcurlyeq ⪰ ≽",
+        r"\prec": "≺",
+        r"\preceq": r"\preccurlyeq ⪯ ≼",
+        r"\approx": r"\simeq \cong \doteq ≈",
+        r"\equiv": "≡",
+        r"\propto": "∝",
+        r"\in": "∈",
+        r"\sim": r"\thicksim ∼",
+    }
+) | {letter: command for command, letter in GREEK.items() if letter != "Σ"}
+
+SIGNS = {"=": "=", ":=": ":=", r"\ne": "!=", "<": "<", ">": ">", r"\le": "<=", r"\ge": ">="} | {
+    f"\\{sign}": sign for sign in words("succ succeq prec preceq approx equiv propto in sim")
+}
+BRACKETS = {
+    "(": ")",
+    "[": "]",
+    "{": "}",
+    r"\{": r"\}",
+    r"\langle": r"\rangle",
+    r"\lvert": r"\rvert",
+    r"\lVert": r"\rVert",
+    r"\begin": r"\end",
+}
+
+# Typed without a backslash, or inside \mathrm, \text or \operatorname.
+FUNCTION_WORDS = _spellings(
+    {
+        r"\log": "log ln",
+        r"\exp": "exp",
+        r"\sqrt": "sqrt",
+        r"\abs": "abs",
+        r"\sign": "sign sgn",
+        r"\sin": "sin",
+        r"\cos": "cos",
+        r"\det": "det Det",
+        r"\tr": "tr Tr trace Trace",
+        r"\rank": "rank Rank rk",
+        r"\diag": "diag Diag",
+        r"\Var": "Var var VAR",
+        r"\Cov": "Cov cov COV",
+        r"\Corr": "Corr corr Cor cor",
+    }
+) | {word: f"\\{word}" for word in words("min max arg argmin argmax lim plim sup inf mod tan")}
+NAME_WORDS = words(
+    "RSS TSS ESS SSE SSR SST SSM SSTO SSReg SSRes MSE MSR MSS RMSE PRESS VIF WRSS "
+    "SXX SXY SYY Sxx Sxy Syy"
+)
+PROSE_WORDS = words(
+    "and or for all each every any if where with when is are not the iid const constant"
+)
+
+BOLD = words(r"\mathbf \boldsymbol \bm \pmb \bold \boldmath \mathbfit \symbf \vec \underline")
+UPRIGHT = words(r"\mathrm \mathit \mathsf \mathtt \mathnormal \mathop \operatorname \boxed")
+TEXT = words(r"\text \textrm \textit \textsf \texttt \textnormal \textup \textbf \mbox \hbox")
+SIZES = words(
+    r"""\left \right \middle \big \Big \bigg \Bigg \bigl \Bigl \biggl \Biggl \bigr \Bigr \biggr
+    \Biggr \bigm \Bigm \mleft \mright"""
+)
+# The width of each space; two or more units part two formulas, or two entries of a row.
+SPACES = {r"\quad": 2, r"\qquad": 2, r"\hspace": 2, r"\enspace": 1, "~": 1, "\\ ": 1, r"\;": 1}
+SILENT = words(
+    r"""\, \: \! \> \thinspace \limits \nolimits \displaystyle \textstyle \scriptstyle \nonumber
+    \notag \small \rm \it \strut \mathstrut \allowbreak \hline \qedhere $ \[ \] \( \)"""
+)
+MATRICES = words("matrix pmatrix bmatrix Bmatrix vmatrix smallmatrix array")
+LAYOUTS = words("equation align aligned split gather gathered multline eqnarray displaymath")
