@@ -1,0 +1,64 @@
+"""Users' names for columns and parameters as safe LaTeX names that read back."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from lsqproof.notation.latex import latex
+from lsqproof.notation.vocabulary import FUNCTION_WORDS, GREEK, PROSE_WORDS
+from lsqproof.proof.expressions import Entry, Expr, Symbol, number
+
+_COMMANDS = {letter: command for command, letter in GREEK.items()}
+_TAKEN = ("i", "j", "n", "I", r"\pi")  # the indexes, the sample size and two constants
+
+
+@dataclass(frozen=True)
+class Name:
+    text: str  # as the user, or the table's header, spells it
+    latex: str
+    tree: Expr  # a parameter, or a column's entry number i
+
+
+def latex_name(text: str) -> str:
+    return spell([], [text])[0].latex
+
+
+def spell(columns: Sequence[str], parameters: Sequence[str]) -> list[Name]:
+    """A distinct name for each column, then for each parameter."""
+    names: list[Name] = []
+    numbers: dict[str, set[int | None]] = {}
+    kinds: dict[str, tuple[bool, bool]] = {}
+    for place, text in enumerate([*columns, *parameters]):
+        is_column = place < len(columns)
+        for letter, index in _candidates(text, is_column):
+            # One letter cannot be both `x_i` and `x_{i1}`, nor both a column and a parameter.
+            kind = is_column, is_column and index is None
+            if kinds.setdefault(letter, kind) == kind and index not in numbers.get(letter, ()):
+                break
+        numbers.setdefault(letter, set()).add(index)
+        indexes = () if index is None else (number(index),)
+        alone = Entry(letter, indexes) if indexes else Symbol(letter)
+        tree = Entry(letter, (Symbol("i"), *indexes)) if is_column else alone
+        names.append(Name(text, latex(alone), tree))
+    return names
+
+
+def _candidates(text: str, is_column: bool) -> Iterator[tuple[str, int | None]]:
+    text = unicodedata.normalize("NFKC", text).strip()
+    if found := re.fullmatch(r"\\?([^\W\d_]+?)(?:_?(0|[1-9][0-9]{0,5})|_([a-ho-su-z]))?", text):
+        head, digits, label = found.groups()
+        letter = head if len(head) == 1 and head.isascii() else _COMMANDS.get(head, "\\" + head)
+        if (len(letter) == 1 or letter in GREEK) and not (label and is_column):
+            letter = rf"\tilde{{{letter}}}" if letter in _TAKEN else letter
+            yield letter + (f"_{{{label}}}" if label else ""), int(digits) if digits else None
+    spoken = "".join(_COMMANDS.get(character, character) for character in text).replace("\\", "")
+    bare = "".join(c for c in unicodedata.normalize("NFD", spoken) if not unicodedata.combining(c))
+    word = r"\_".join(re.findall("[A-Za-z0-9]+", bare[:60]))
+    if len(word) < 2 or not word[0].isalpha():
+        word = ("column" if is_column else "coefficient") + word
+    if word not in FUNCTION_WORDS and word not in PROSE_WORDS and word != "column":
+        yield rf"\mathrm{{{word}}}", None
+    for k in count(1 if word in FUNCTION_WORDS or word in (*PROSE_WORDS, "column") else 2):
+        yield rf"\mathrm{{{word}\_{k}}}", None
