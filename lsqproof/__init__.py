@@ -9,7 +9,13 @@ if TYPE_CHECKING:
     from lsqproof.auditing.programs import Program as Program
     from lsqproof.auditing.testing import assert_least_squares as assert_least_squares
     from lsqproof.auditing.testing import audit_cases as audit_cases
+    from lsqproof.claims.proving import prove as prove
+    from lsqproof.claims.verdict import Verdict as Verdict
+    from lsqproof.datasets.tables import read_table as read_table
+    from lsqproof.documents.checking import check as check
+    from lsqproof.documents.checking import check_text as check_text
     from lsqproof.errors import InputError as InputError
+    from lsqproof.fitting.fits import fit as fit
     from lsqproof.solvers.exact import Accumulator as Accumulator
     from lsqproof.solvers.exact import lstsq as lstsq
     from lsqproof.solvers.homogeneous import NoUniqueFitError as NoUniqueFitError
@@ -24,6 +30,10 @@ __version__ = "0.1.0"
 # Names load on first use, so that `import lsqproof` costs neither NumPy nor SymPy.
 _HOMES = {
     "InputError": "errors",
+    "check": "documents.checking",
+    "check_text": "documents.checking",
+    "Verdict": "claims.verdict",
+    "prove": "claims.proving",
     "lstsq": "solvers.exact",
     "Accumulator": "solvers.exact",
     "RankDeficientError": "solvers.solution",
@@ -37,6 +47,8 @@ _HOMES = {
     "svd_line": "solvers.homogeneous",
     "orthogonal_line": "solvers.homogeneous",
     "NoUniqueFitError": "solvers.homogeneous",
+    "fit": "fitting.fits",
+    "read_table": "datasets.tables",
 }
 __all__ = list(_HOMES)
 

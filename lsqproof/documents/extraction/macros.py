@@ -1,0 +1,170 @@
+"""TeX tokens that remember their place, and the macros that rewrite them."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+LONGEST_FORMULA = 20_000  # tokens, those that macros produce included
+
+_TOKEN = re.compile(
+    r"\\(?:begin|end)\s*\{[\w*@ ]{1,40}\}|\\[a-zA-Z]+|\\.|\$\$|#\d|&(?:amp|lt|gt|nbsp);|\s+|.",
+    re.DOTALL,
+)
+_ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&nbsp;": " "}
+_DEFINERS = re.compile(
+    r"\\(?:(?:re)?newcommand|providecommand|DeclareRobustCommand|(?:re)?newenvironment|[gex]?def"
+    r"|let|DeclareMathOperator|DeclarePairedDelimiter|(?:New|Renew|Declare)DocumentCommand)"
+)
+PARAGRAPH = "\n\n"
+
+
+class Token(NamedTuple):
+    """White space is one blank or `PARAGRAPH`; what a macro produces has the place of the call."""
+
+    text: str
+    start: int
+    end: int
+
+
+class TooLong(Exception):
+    """A formula or a macro's expansion is past `LONGEST_FORMULA`."""
+
+
+@dataclass(frozen=True)
+class Macro:
+    body: tuple[str, ...]
+    arguments: int = 0
+    default: tuple[str, ...] | None = None  # of an optional first argument
+    starred: bool = False
+
+
+@dataclass
+class Stream:
+    """The tokens of a text, ahead of which expansions are put back."""
+
+    text: str
+    macros: dict[str, Macro]
+    offset: int = 0
+    pending: list[Token] = field(default_factory=list)
+    spent: int = 0
+
+    def take(self) -> Token | None:
+        self.spent += 1
+        if self.spent > LONGEST_FORMULA:
+            raise TooLong
+        if self.pending:
+            return self.pending.pop()
+        if not (found := _TOKEN.match(self.text, self.offset)):
+            return None
+        text, self.offset = found[0], found.end()
+        if text.isspace():
+            text = PARAGRAPH if text.count("\n") > 1 else " "
+        elif text.startswith(("\\begin", "\\end")):
+            text = "".join(text.split())
+        return Token(_ENTITIES.get(text, text), *found.span())
+
+    def put_back(self, tokens: list[Token]) -> None:
+        self.spent += len(tokens)
+        self.pending.extend(reversed(tokens))
+
+    def skip(self, text: str) -> bool:
+        """Take the next token that is not a blank, if it is this one."""
+        taken = []
+        while (token := self.take()) is not None:
+            if token.text == text:
+                return True
+            taken.append(token)
+            if token.text != " ":
+                break
+        self.put_back(taken)
+        return False
+
+    def until(self, closer: str) -> list[Token]:
+        """The tokens before a closer that no braces enclose."""
+        tokens: list[Token] = []
+        depth = 0
+        while (token := self.take()) is not None and (depth or token.text != closer):
+            depth += (token.text == "{") - (token.text == "}")
+            tokens.append(token)
+        return tokens
+
+    def argument(self) -> list[Token]:
+        while (token := self.take()) is not None and token.text == " ":
+            pass
+        return [] if token is None else self.until("}") if token.text == "{" else [token]
+
+    def optional(self) -> list[Token] | None:
+        return self.until("]") if self.skip("[") else None
+
+    def expansion(self, call: Token) -> list[Token]:
+        macro = self.macros[call.text]
+        if macro.starred:
+            self.skip("*")
+        arguments = []
+        if macro.default is not None:
+            given = self.optional()
+            arguments.append(_at(macro.default, call) if given is None else given)
+        arguments += [self.argument() for _ in range(macro.arguments - len(arguments))]
+        if arguments and not self.pending:
+            call = call._replace(end=self.offset)
+        named = {f"#{number}": tokens for number, tokens in enumerate(arguments, 1)}
+        if sum(len(named.get(text, "1")) for text in macro.body) > LONGEST_FORMULA:
+            raise TooLong
+        return [token for text in macro.body for token in named.get(text, _at((text,), call))]
+
+    def define(self, definer: str) -> bool:
+        """Read the definition that this token starts, if it starts one."""
+        if not _DEFINERS.fullmatch(definer):
+            return False
+        self.skip("*")
+        name = joined(self.argument()).strip()
+        if definer == "\\let":
+            self.skip("=")
+            meaning = joined(self.argument())
+            macro = self.macros.get(meaning, Macro((meaning + " ",)))  # the blank stops expansion
+        elif definer.endswith("def"):
+            parameters = [text for text in _texts(self.until("{")) if text != " "]
+            macro = Macro(_texts(self.until("}")), len(parameters))
+            if any(text[0] != "#" for text in parameters):
+                return True
+        elif definer == "\\DeclareMathOperator":
+            macro = Macro(("\\operatorname", "{", *_texts(self.argument()), "}"))
+        elif definer == "\\DeclarePairedDelimiter":
+            left, right = _texts(self.argument()), _texts(self.argument())
+            macro = Macro(("\\left", *left, "#2", "\\right", *right), 2, (), starred=True)
+        elif definer.endswith("DocumentCommand"):
+            kinds = "".join(joined(self.argument()).split())
+            macro = Macro(_texts(self.argument()), len(kinds))
+            if kinds.strip("m"):
+                return True
+        else:
+            count = joined(self.optional() or []).strip()
+            default = self.optional()
+            macro = Macro(
+                _texts(self.argument()),
+                int(count) if re.fullmatch("[0-9]", count) else 0,
+                None if default is None else _texts(default),
+            )
+        if definer.endswith("environment"):
+            self.macros[f"\\end{{{name}}}"] = Macro(_texts(self.argument()))
+            name = f"\\begin{{{name}}}"
+        if name.startswith("\\") and not (definer == "\\providecommand" and name in self.macros):
+            self.macros[name] = macro
+        return True
+
+
+def _texts(tokens: list[Token]) -> tuple[str, ...]:
+    return tuple(token.text for token in tokens)
+
+
+def _at(texts: tuple[str, ...], call: Token) -> list[Token]:
+    return [Token(text, call.start, call.end) for text in texts]
+
+
+def spelling(token: Token) -> str:
+    """The token's text, such that a letter after it cannot join a command's name."""
+    return token.text + " " if token.text[0] == "\\" and token.text[-1].isalpha() else token.text
+
+
+def joined(tokens: list[Token]) -> str:
+    return "".join(map(spelling, tokens)).strip()

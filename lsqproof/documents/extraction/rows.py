@@ -1,0 +1,138 @@
+"""Cut formulas into chains, `A = B = C`, however they are laid out in rows and columns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from lsqproof.documents.extraction.atoms import DEEPEST_NESTING, KINDS, Atom, Kind, TooDeep, rows_of
+from lsqproof.documents.extraction.formulas import Formula
+from lsqproof.documents.extraction.macros import Token, joined
+
+
+@dataclass
+class Chain:
+    """One run of sides and relation signs."""
+
+    formula: Formula
+    tokens: list[Token]
+    follows: bool = False  # an arrow leads to it
+    aside: bool = False  # it comes after words or a comma in its row
+    remarked: bool = False  # mathematics beside it was left out, so it may be incomplete
+    fault: str | None = None
+
+
+def chains(formulas: Iterable[Formula]) -> list[Chain]:
+    found: list[Chain] = []
+    shown: Chain | None = None  # the chain that a displayed `= B` would continue
+    last: Chain | None = None
+    for formula in formulas:
+        try:
+            rows, fault = rows_of(formula.tokens), formula.fault
+        except TooDeep:
+            rows, fault = [], f"the formula is nested more than {DEEPEST_NESTING} deep"
+        if fault:
+            found.append(Chain(formula, [], fault=fault))
+        adjacent = not re.search(r"[^\W\d]", re.sub(r"<\w+ ?/?>|\\\w+", "", formula.prose))
+        carried = last if adjacent else shown if formula.display else None
+        if carried and carried.formula.place.source is not formula.place.source:
+            carried = None
+        cutter = _Cutter(formula, carried)
+        for row in rows:
+            cutter.add(row)
+        found += cutter.chains
+        last = cutter.main if cutter.started else None
+        shown = last if formula.display else shown
+    return found
+
+
+@dataclass
+class _Cutter:
+    """Gathers the rows of one formula into chains."""
+
+    formula: Formula
+    main: Chain | None  # the chain that a row starting with a sign continues
+    chains: list[Chain] = field(default_factory=list)
+    follows: bool = False
+    started: bool = False
+
+    def add(self, row: list[Atom]) -> None:
+        current: Chain | None = None
+        aside = False
+        for breaks, piece in _pieces(row):
+            self.follows |= "arrow" in breaks
+            if current and breaks & {"words", "comma"}:
+                aside = True
+            if not piece:
+                continue
+            tokens = [token for atom in piece for token in atom.tokens]
+            related = any(atom.kind == "relation" for atom in piece)
+            target = current or self.main
+            if target and not aside and self._continues(target, piece, breaks, current is None):
+                target.tokens += [tokens[0]._replace(text=" "), *tokens]
+                current = target
+            elif current and not related and "arrow" not in breaks:
+                current.remarked |= not aside and not re.match(r"[(（.]", piece[0].head)
+                if "comma" in breaks:  # a list, such as `x, y \in R` or `i = 1, ..., n`
+                    current = self._start(tokens, True)
+            else:
+                if self.main and not related and current is None and self.started:
+                    self.main.remarked |= not breaks & {"arrow", "words"}
+                # A row may start with a label, and then its first relation is the main one.
+                first = current is None or not _is_related(current)
+                current = self._start(tokens, aside and not first)
+                if first or ("arrow" in breaks and not aside and related):
+                    self.main, aside = current, False
+            self.started = True
+            self.follows = False
+
+    def _start(self, tokens: list[Token], aside: bool) -> Chain:
+        self.chains.append(Chain(self.formula, tokens, self.follows, aside))
+        return self.chains[-1]
+
+    def _continues(self, chain: Chain, piece: list[Atom], breaks: set[Kind], new: bool) -> bool:
+        last = next((token.text for token in reversed(chain.tokens) if token.text != " "), "")
+        if piece[0].kind == "relation":
+            return "row" not in breaks
+        if self.follows or breaks & {"words", "comma"}:
+            return False
+        if KINDS.get(last) in ("relation", "operator"):
+            return self.started or chain.formula.display
+        if new and not self.started:
+            return piece[0].head == "+" and self.formula.display
+        if piece[0].kind != "operator" and joined(piece[0].tokens) != "\\left .":
+            return False
+        # `-2 \sum e_i = 0` is an equation of its own.
+        return piece[0].head != "-" or not any(atom.kind == "relation" for atom in piece)
+
+
+def _is_related(chain: Chain) -> bool:
+    return any(KINDS.get(token.text) == "relation" for token in chain.tokens)
+
+
+def _pieces(row: list[Atom]) -> Iterator[tuple[set[Kind], list[Atom]]]:
+    """The runs of terms and signs in a row, each with the kinds of break before it."""
+    breaks: list[Kind] = []
+    piece: list[Atom] = []
+    signed = False
+    for atom in row:
+        if atom.kind in ("term", "relation", "operator"):
+            joins = set(breaks) <= {"tab"} and piece and piece[-1].kind != "term"
+            joins = joins or (breaks == ["tab"] and (atom.kind == "relation" or not signed))
+            if breaks and not joins:
+                if piece:
+                    yield before, piece
+                piece = []
+            if not piece:
+                before = set(breaks)
+                if signed and breaks.count("tab") > 1:  # another column, with a chain of its own
+                    before.add("row")
+            signed |= atom.kind == "relation"
+            piece.append(atom)
+            breaks = []
+        else:
+            breaks.append(atom.kind)
+    if piece:
+        yield before, piece
+    yield set(breaks), []

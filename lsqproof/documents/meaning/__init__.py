@@ -1,0 +1,1 @@
+"""What a reader knows: symbols, shapes, definitions, models and conventions."""

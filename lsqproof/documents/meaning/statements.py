@@ -1,0 +1,246 @@
+"""Read a document's chains as statements, each side with its place and its readings."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
+from typing import Literal
+
+from lsqproof.documents.extraction.atoms import KINDS
+from lsqproof.documents.extraction.macros import spelling
+from lsqproof.documents.extraction.rows import Chain
+from lsqproof.documents.meaning.names import is_running, leaves, rewritten
+from lsqproof.documents.sources import Place
+from lsqproof.notation import reading
+from lsqproof.notation.context import Context
+from lsqproof.notation.tokens import ReadError
+from lsqproof.proof.expressions import (
+    ZERO,
+    Apply,
+    Entry,
+    Expr,
+    Given,
+    Mean,
+    Number,
+    Relation,
+    Symbol,
+)
+
+_GROUP = r"(?:\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*\}|\\[a-zA-Z]+|\w)"
+_FONT = r"(?:\\(?:operatorname|mathop|mathrm|text|rm)\s*\*?|[\s{]|\\[,;! ])*"
+_WORD = rf"{_FONT}(?P<arg>\\?arg[\s}}]*{_FONT})?\\?(?:minimi[sz]e|min|max)(?![a-z])[\s}}]*"
+_EXTREMUM = re.compile(
+    rf"(?:^|(?<==))\s*(?:\\arg\s*)?(?P<under>\\underset\s*{_GROUP})?{_WORD}"
+    rf"(?:\\limits\s*)?(?:_\s*{_GROUP}\s*\}}?)?"
+)
+_RANGE = re.compile(
+    r"\s*(\\forall\s*)?[a-z]\s*(=|\\in)\s*(\\\{\s*)?([01]\s*$|\\overline|1\s*\\[lc]?dots)"
+)
+_EQUATION_NUMBER = re.compile(r"\(\\#[\w:.-]+\)")  # bookdown's
+
+
+@dataclass(frozen=True)
+class Side:
+    place: Place
+    text: str
+    readings: tuple[Expr, ...]
+    error: str | None = None
+    extremum: Literal["", "min", "argmin"] = ""  # the readings are of what is minimised
+
+    @property
+    def tree(self) -> Expr:
+        return self.readings[0]
+
+
+@dataclass(frozen=True)
+class Link:
+    left: Side
+    sign: str
+    right: Side
+    place: Place  # of its row
+
+
+@dataclass(eq=False)
+class Statement:
+    chain: Chain
+    size: Expr  # of the sample
+    bold: set[str]
+    sides: list[Side] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    facts: tuple[Given, ...] = ()
+    fault: str | None = None
+
+    @property
+    def trees(self) -> list[Expr]:
+        return [side.tree for side in self.sides if side.readings]
+
+    @property
+    def place(self) -> Place:
+        if not self.chain.tokens:
+            return self.chain.formula.place
+        return _Text(self.chain).place(0, None)
+
+
+class _Text:
+    """A chain spelled out, and the way back from its characters to the source."""
+
+    def __init__(self, chain: Chain) -> None:
+        self.chain = chain
+        pieces = [spelling(token) for token in chain.tokens]
+        self.starts = [0, *accumulate(map(len, pieces))]
+        self.text = _EQUATION_NUMBER.sub(lambda found: " " * len(found[0]), "".join(pieces))
+        self.extrema: dict[int, Literal["min", "argmin"]] = {}
+        if "min" in self.text or "max" in self.text:
+            self.text = _EXTREMUM.sub(self._note_extremum, self.text)
+
+    def _note_extremum(self, found: re.Match[str]) -> str:
+        if found[0].count("{") != found[0].count("}"):
+            return found[0]
+        self.extrema[found.start()] = "argmin" if "arg" in found[0] else "min"
+        return " " * len(found[0])
+
+    def place(self, start: int, end: int | None) -> Place:
+        first = bisect_right(self.starts, start) - 1
+        tokens = self.chain.tokens[first : None if end is None else bisect_left(self.starts, end)]
+        tokens = [token for token in tokens if token.text != " "] or self.chain.tokens[-1:]
+        source = self.chain.formula.place.source
+        return Place(source, min(t.start for t in tokens), max(t.end for t in tokens))
+
+
+def read_chains(chains: list[Chain]) -> list[Statement]:
+    texts = [_Text(chain) for chain in chains]
+    context = Context(loose=True)
+    for text in texts:
+        context.survey(text.text)
+    statements = []
+    for text in texts:
+        if _is_worth_reading(text) and not _RANGE.match(text.text):
+            statements.append(_statement(text, context))
+    _name_numbered_entries(statements)
+    _write_out_predictors(statements)
+    for statement in statements:
+        statement.links = [
+            replace(link, left=statement.sides[k], right=statement.sides[k + 1])
+            for k, link in enumerate(statement.links)
+        ]
+    return statements
+
+
+def _is_worth_reading(text: _Text) -> bool:
+    chain = text.chain
+    related = any(KINDS.get(token.text) == "relation" for token in chain.tokens)
+    return related or bool(chain.fault or text.extrema) or "^" in text.text
+
+
+def _statement(text: _Text, context: Context) -> Statement:
+    # Names change their meaning as a document goes on, so the latest use counts.
+    local = Context(counters=context.counters.copy())
+    local.survey(text.text)
+    context.sequences |= local.sequences
+    context.functions |= local.functions
+    if local.sized:
+        context.size = local.size
+    statement = Statement(text.chain, context.size, local.bold, fault=text.chain.fault)
+    try:
+        read = reading.read_statement(text.text, context)
+    except ReadError as error:
+        if "=" in text.text:
+            statement.fault = error.reason
+        return statement
+    statement.facts = read.facts
+    starts = [0, *(link.span[1] for link in read.links)]
+    for start, side in zip(starts, read.sides, strict=True):
+        written = text.text[slice(*side.span)]
+        extremum = next(
+            (kind for at, kind in text.extrema.items() if start - 1 <= at <= side.span[0]), ""
+        )
+        fault = side.error and f"`{written[:60]}` was not read: {side.error.reason}"
+        fault = fault if written.strip() else "one side is missing"
+        statement.sides.append(
+            Side(text.place(*side.span), written, side.readings, fault, extremum)
+        )
+    for link, left, right in zip(read.links, statement.sides, statement.sides[1:], strict=False):
+        sign = text.place(*link.span)
+        start = left.place.start if left.place.line == sign.line else sign.start
+        place = Place(sign.source, min(start, sign.start), max(right.place.end, sign.end))
+        statement.links.append(Link(left, link.sign, right, place))
+    for fact in read.facts:
+        context.learn(fact)
+    if statement.links and statement.links[0].sign in ("=", ":=", "equiv"):
+        first, second = statement.sides[:2]
+        if first.readings:
+            context.learn(Relation(first.tree, "=", second.tree if second.readings else ZERO))
+    return statement
+
+
+def _name_numbered_entries(statements: list[Statement]) -> None:
+    """`β_0` and `β_1` are names of their own; `x_1` is a term of `x_i`."""
+    entries = {
+        leaf
+        for statement in statements
+        for tree in statement.trees
+        for leaf in leaves(tree)
+        if isinstance(leaf, Entry)
+    }
+    sequences = {entry.name for entry in entries if is_running(entry)}
+    sequences -= {e.name for e in entries if e.indexes == (ZERO,) and e.name not in ("x", "y")}
+
+    # `\bar{X}` is the mean of `x_i` if there is no `X_i`.
+    means = {n.body for s in statements for t in s.trees for n in t.walk() if isinstance(n, Mean)}
+    terms = {
+        child.name
+        for statement in statements
+        for node in (node for tree in statement.trees for node in tree.walk())
+        for child in (() if isinstance(node, Mean) else node.children)
+        if isinstance(child, Entry)
+    }
+    cases = {
+        x.name: x.name.swapcase() for x in means if isinstance(x, Entry) and x.name not in terms
+    }
+    cases = {name: other for name, other in cases.items() if other in terms}
+
+    def change(node: Expr) -> Expr | None:
+        match node:
+            case Entry(name, indexes) if name in cases:
+                return Entry(cases[name], indexes)
+            case Entry(name, (Number(place),)) if name not in sequences or place == 0:
+                return Symbol(f"{name}_{{{place}}}")
+        return None
+
+    for statement in statements:
+        statement.sides = [_changed(side, change) for side in statement.sides]
+        statement.facts = tuple(rewritten(fact, change) for fact in statement.facts)
+
+
+def _write_out_predictors(statements: list[Statement]) -> None:
+    """Replace `f(x_i)` by its formula, which shows whether `x_i` is a number or a vector."""
+    predictors: dict[str, tuple[Expr, Expr]] = {}
+
+    def change(node: Expr) -> Expr | None:
+        match node:
+            case Apply(name, (argument, *rest)) if name in predictors and is_running(argument):
+                head, body = predictors[name]
+                variable, *others = head.children
+                if others == rest:
+                    return rewritten(body, lambda part: argument if part is variable else None)
+        return None
+
+    for statement in statements:
+        defining = False
+        match statement.sides:
+            case [Side(readings=[Apply(name, (Symbol() | Entry() as x, *_)) as head, *_]), *others]:
+                defining = statement.links[0].sign in ("=", ":=") if statement.links else False
+                bodies = [s.tree for s in others if s.readings and x in leaves(s.tree)]
+                if defining and bodies and name not in ("p", "P"):
+                    predictors[name] = head, bodies[-1]
+                elif defining and not is_running(x):
+                    predictors.pop(name, None)
+        if predictors:
+            statement.sides[defining:] = [_changed(s, change) for s in statement.sides[defining:]]
+
+
+def _changed(side: Side, change: Callable[[Expr], Expr | None]) -> Side:
+    return replace(side, readings=tuple(rewritten(tree, change) for tree in side.readings))
