@@ -8,7 +8,7 @@ import pytest
 
 LAYERS = [
     *("errors", "files", "proof", "notation", "solvers", "datasets"),
-    *("fitting", "derivation", "documents", "auditing", "cli"),
+    *("fitting", "derivation", "documents", "claims", "auditing", "cli"),
 ]
 
 

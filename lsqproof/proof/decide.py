@@ -55,6 +55,9 @@ def decide(
 
 
 def _misshapen(expansion: Expansion, clash: ShapeClash) -> Decision:
+    for given in expansion.givens.hypotheses:
+        if given.sign == "=" and given.names <= expansion.givens.sizes:
+            return Decision("undecided", "the shapes fit only if a given makes two sizes equal")
     parts = ((as_written(expansion, part), shape) for part, shape in clash.parts)
     reason = f"the shapes do not fit: cannot {clash.operation}"
     return Decision("refuted", reason, clash=ShapeClash(clash.operation, *parts))

@@ -127,9 +127,11 @@ def transpose(a: Rows) -> Rows:
 
 
 def product(a: Rows, b: Rows) -> Rows:
-    tick()
-    columns = transpose(b)
-    return [[sum((x * y for x, y in zip(row, c, strict=True)), ZERO) for c in columns] for row in a]
+    columns, rows = transpose(b), []
+    for row in a:
+        tick()
+        rows.append([sum((x * y for x, y in zip(row, c, strict=True)), ZERO) for c in columns])
+    return rows
 
 
 def identity(size: int) -> Rows:
@@ -152,6 +154,7 @@ def eliminate(a: Rows, columns: int | None = None) -> tuple[Rows, list[int], Rea
         scale = reciprocal(rows[r][c])
         rows[r] = [x * scale for x in rows[r]]
         for k, row in enumerate(rows):
+            tick()
             if k != r:
                 rows[k] = [x - row[c] * y for x, y in zip(row, rows[r], strict=True)]
         pivots.append(c)

@@ -5,7 +5,7 @@ It shares the expansion of definitions with the prover, and nothing after that.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations, product
@@ -268,9 +268,25 @@ class Point:
                 ]
         return directions
 
-    def instances(self, hypothesis: Hypothesis) -> list[Bound]:
-        ranges = [range(1, self.whole(size, {}) + 1) for size in hypothesis.ranges.values()]
-        return [dict(zip(hypothesis.ranges, map(fmpq, ks), strict=True)) for ks in product(*ranges)]
+    def instances(self, hypothesis: Hypothesis, seen: Collection[Key] = ()) -> Iterator[Bound]:
+        """Each value of its indexes from 1 to their size, and wherever else a term was `seen`."""
+        ranges = {}
+        for index, size in hypothesis.ranges.items():
+            if (last := self.whole(size, {})) > LONGEST_SIDE**2:
+                raise Undefined
+            entries = [e for e in hypothesis.relation.walk() if seen and isinstance(e, Entry)]
+            used = {
+                places[k]
+                for entry in entries
+                for name, places in seen
+                if (name, len(places)) == (entry.name, len(entry.indexes))
+                for k, place in enumerate(entry.indexes)
+                if place is Symbol(index)
+            }
+            ranges[index] = sorted(used.union(range(1, last + 1)))
+        for places in product(*ranges.values()):
+            tick()
+            yield dict(zip(ranges, map(fmpq, places), strict=True))
 
     def holds(self, relation: Relation, bound: Bound) -> bool | None:
         """None where intervals cannot tell the sides apart, though they agree to many digits."""

@@ -39,6 +39,8 @@ class Hints:
         self.positive = {name for name, _ in problem.signed}
         self.structures = dict.fromkeys(problem.symmetric, "symmetric")
         self.structures |= dict.fromkeys(problem.semidefinite, "definite")
+        equations = (h.relation for h in problem.hypotheses if h.relation.sign == "=")
+        self.equated = frozenset().union(*(equation.names for equation in equations))
         self.bounds: dict[str, list[fmpq]] = {}
         # The sizes of the sample get the style's size, and numbers of parameters are no larger.
         self.short = {s.name for _, s in problem.shapes.declared.values() if isinstance(s, Symbol)}
@@ -139,7 +141,8 @@ class Sample:
             near = fmpq(random.randint(0, 9), 10) * (-1 if self.style.seed % 4 == 1 else 1)
             return random.choice(self.hints.bounds[name]) + near
         if self._all_positive or name in self.hints.positive:
-            return fmpq(random.randint(1, reach + 1))
+            shares = name in self.hints.positive & self.hints.equated and self.style.seed % 2
+            return fmpq(random.randint(1, reach + 1), 10 if shares else 1)
         return fmpq(
             random.choice([k for k in range(1 - reach, reach + 1) if k or self.style.special])
         )

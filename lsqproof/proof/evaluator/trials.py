@@ -1,11 +1,13 @@
 """The evaluator's search for points that meet the hypotheses, and for one that breaks the claim"""
 
+from collections.abc import Collection
+from contextlib import suppress
 from itertools import combinations_with_replacement
 
 from flint import arb, fmpq
 
 from lsqproof.proof.budget import tick
-from lsqproof.proof.evaluator.numbers import Real
+from lsqproof.proof.evaluator.numbers import Real, Undefined
 from lsqproof.proof.evaluator.points import Key, Point, exported, rows_of
 from lsqproof.proof.evaluator.samples import Hints, Sample, styles
 from lsqproof.proof.evaluator.solving import meet, newton_step
@@ -13,7 +15,7 @@ from lsqproof.proof.expressions import Entry, Expr, Symbol, number
 from lsqproof.proof.statement.problem import Hypothesis, Problem
 from lsqproof.proof.statement.shapes import SCALAR
 from lsqproof.proof.statement.trees import BOUND
-from lsqproof.proof.verdicts import Counterexample, Value
+from lsqproof.proof.verdicts import Counterexample, Undecided, Value
 
 
 class Trials:
@@ -24,6 +26,13 @@ class Trials:
         self._hints = Hints(problem)
         self._styles = styles()
         self._equations = [h for h in problem.hypotheses if h.relation.sign == "="]
+        self._bounds = [
+            h
+            for h in problem.hypotheses
+            if h.relation.sign in ("<=", ">=")
+            and not h.ranges
+            and not h.relation.names <= problem.sizes
+        ]
 
     def run(self, count: int, enough: int | None = None) -> Counterexample | None:
         """Try `count` more samples, or stop once there are `enough` witnesses."""
@@ -40,8 +49,9 @@ class Trials:
         return None
 
     def _try(self, sample: Sample) -> Counterexample | None:
-        if self._equations:
-            meet(sample, self._equations)
+        # A strict claim may fail only where a given `≥` holds with equality.
+        if equations := self._equations + self._bounds * (sample.style.seed % 4 == 2):
+            meet(sample, equations)
         if not self._admits(point := sample.point()):
             return None
         claim = self.problem.claim
@@ -59,10 +69,10 @@ class Trials:
                     return self._counterexample(sample)
         return None
 
-    def _admits(self, point: Point) -> bool:
+    def _admits(self, point: Point, seen: Collection[Key] = ()) -> bool:
         for hypothesis in (*self.problem.hypotheses, *self.conditions):
             relation = hypothesis.relation
-            for bound in point.instances(hypothesis):
+            for bound in point.instances(hypothesis, seen):
                 truth = point.holds(relation, bound)
                 if truth is False or (truth is None and relation.sign != "="):
                     return False
@@ -96,6 +106,13 @@ class Trials:
         return [*({k: fmpq(round(x * q), q) for k, x in exact.items()} for q in (1, 2)), exact]
 
     def _counterexample(self, sample: Sample) -> Counterexample:
+        # A given "for every i" reaches x_0 and x_{n+1} too, and every definition needs a value.
+        if not self._admits(point := sample.point(), list(sample.values)):
+            raise Undefined
+        for premise in self.problem.definitions_have_values():
+            with suppress(Undecided):
+                if point.holds(premise, {}) is False:
+                    raise Undefined
         claim, used = self.problem.claim, dict[Key, Real]()
         point = Point(self.problem, lambda key: used.setdefault(key, sample.lookup(key)))
         left, right = point.value(claim.left, {}), point.value(claim.right, {})

@@ -229,6 +229,8 @@ class Calculus:
             size = self.problem.length(Entry(law.name, (ONE,)))
             entries = [e for e in tree.walk() if isinstance(e, Entry) and e.name == law.name]
             alone = [e for e in entries if self._lies_apart(e, size, entries)]
+            if alone and not all(self._is_inside(e, size, tree) for e in entries if e not in alone):
+                raise Undecided("terms of the noise inside and outside the sample may coincide")
         parts = []
         for leaf in alone:
             only: Change = {leaf: ONE}.get
@@ -257,6 +259,15 @@ class Calculus:
         curve = along(along(tree, *by(a)), *by(b))
         weight = component(Mul((variance, unit_vector(Symbol(b), size))), Symbol(a), size)
         return [curve and Sum(Sum(Mul((weight, curve)), a, ONE, size), b, ONE, size)]
+
+    def _is_inside(self, entry: Entry, size: Expr | None, tree: Expr) -> bool:
+        (place,) = entry.indexes
+        sums = [s for s in tree.walk() if isinstance(s, Sum | Product) and s.index in place.names]
+        whole = all(s.low is ONE and s.high is size for s in sums)
+        free = isinstance(place, Symbol) and self.problem.free.get(place.name) is size
+        return whole and (
+            free or place in (ONE, size) or (isinstance(place, Symbol) and bool(sums))
+        )
 
     def _lies_apart(self, entry: Entry, size: Expr | None, entries: list[Entry]) -> bool:
         """Whether this is a term such as ε_0 or ε_{n+1}, which no sum over the sample meets."""

@@ -110,6 +110,13 @@ def squared_norm(algebra: Algebra, grid: Grid) -> Ratio:
     return trace(algebra, multiply(algebra, transpose(algebra, grid), grid))
 
 
+def quadratic_form(algebra: Algebra, grid: Grid, entries: tuple[Ratio, ...]) -> Ratio:
+    vector = Grid(grid.rows, (UNITY,), tuple((entry,) for entry in entries))
+    return multiply(algebra, transpose(algebra, vector), multiply(algebra, grid, vector)).cells[0][
+        0
+    ]
+
+
 def stack(blocks: Sequence[Sequence[Grid]]) -> Grid:
     rows = [_alike(*(block.rows for block in line)) for line in blocks]
     columns = _alike(*(sum((block.columns for block in line), ()) for line in blocks))

@@ -151,7 +151,7 @@ class Search:
                 rest = self.ratio(c, strict, depth)
                 yield rest and Add((Mul((lead, _power(Quoted(atom.value), 2))), rest))
                 if strict and is_nonzero(algebra, atom.value) and self.ratio(a, True, depth):
-                    yield self.poly(poly, False, depth)
+                    yield self.ratio(c, False, depth) and self.poly(poly, False, depth)
             else:
                 # Where a = 0 the discriminant forces b = 0, and only c is left.
                 if not (self.ratio(a, True, 0) or self.ratio(c, False, depth)):

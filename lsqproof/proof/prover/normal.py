@@ -37,7 +37,7 @@ from lsqproof.proof.prover.ratios import NOUGHT, UNITY, Ratio
 from lsqproof.proof.prover.sums import total
 from lsqproof.proof.statement.problem import Problem
 from lsqproof.proof.statement.shapes import SCALAR
-from lsqproof.proof.statement.trees import Held, Within, Zeros, canonical_size
+from lsqproof.proof.statement.trees import BOUND, Held, Within, Zeros, canonical_size
 from lsqproof.proof.verdicts import Undecided
 
 Bound = dict[str, Ratio]  # the value of each bound index
@@ -173,6 +173,11 @@ class Normaliser:
             if not algebra.counts_up(exponent):
                 self._require(tree, "!=", base)
             return functions.integer_power(algebra, base, exponent)
+        # Zero has powers, and negative numbers odd roots, so a positive base is not a given.
+        if (value is not None or self.problem.claim.sign != "=") and not plain_ratio(
+            algebra, base, True
+        ):
+            raise Undecided("the base of a power is not known to be positive")
         logarithm = functions.logarithm(algebra, self._require(tree, ">", base))
         return functions.exponential(algebra, exponent * logarithm)
 
@@ -266,18 +271,26 @@ class Normaliser:
 
         listed = len(self.conditions)
         body = self.grid(tree.body, {**bound, tree.index: index.value})
-        if len(self.conditions) > listed and not algebra.indexes(spare := high - low):
-            # A sum with no terms would not vouch for the conditions met inside it.
-            left_out = ZERO if skip is None else -ONE
-            self._require(
-                canonical_size(tree.high, -tree.low, left_out), ">=", spare - int(skip is not None)
-            )
+        if met := list(self.conditions)[listed:]:
+            self._require_a_term(tree, high - low - int(skip is not None), met)
         result = body.map(summed)
         if result.is_scalar and skip is None:
             self.sums[result.cells[0][0]] = WrittenSum(
                 tree, body.cells[0][0], index, high - low + 1
             )
         return result
+
+    def _require_a_term(self, tree: Sum, spare: Ratio, met: list[Relation]) -> None:
+        """A sum with no terms would not vouch for the conditions that were met inside it."""
+        if not self.algebra.indexes(spare):
+            left_out = ZERO if tree.skip is None else -ONE
+            self._require(canonical_size(tree.high, -tree.low, left_out), ">=", spare)
+        elif not self.algebra.counts_up(spare):
+            for condition in met:
+                if tree.index not in condition.names and any(
+                    BOUND in name for name in condition.names
+                ):
+                    raise Undecided("a condition is met only in an inner sum that may be empty")
 
     def _places(self, role: str, size: Expr, bound: Bound) -> tuple[grids.Sizes, list[Ratio]]:
         """The blocks along one side of a matrix, and the index within the whole of each."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from lsqproof.proof.expressions import ONE, Call, Expr, Relation, Symbol
-from lsqproof.proof.prover import definite, grids, rewriting
+from lsqproof.proof.prover import definite, grids, inverses, rewriting
 from lsqproof.proof.prover.calculus import Calculus
 from lsqproof.proof.prover.deltas import settled
 from lsqproof.proof.prover.equations import Equations
@@ -16,6 +16,7 @@ from lsqproof.proof.prover.lemmas import add_lemmas, add_written_sums
 from lsqproof.proof.prover.normal import Normaliser
 from lsqproof.proof.prover.ratios import UNITY, Ratio
 from lsqproof.proof.prover.sums import total
+from lsqproof.proof.prover.words import axis
 from lsqproof.proof.statement.operators import derivative
 from lsqproof.proof.statement.problem import Problem
 from lsqproof.proof.statement.shapes import SCALAR
@@ -204,16 +205,13 @@ class Prover:
                 return all(
                     self._signed(minor, True) for minor in grids.principal_minors(algebra, matrix)
                 )
-            cells = tuple(
-                (algebra.atom("symbol", f"v{k}{BOUND}").value,) for k in range(len(matrix.rows))
-            )
-            vector = Grid(matrix.rows, (UNITY,), cells)
-            form = grids.multiply(
-                algebra, grids.transpose(algebra, vector), grids.multiply(algebra, matrix, vector)
-            )
-            return bool(self._signed(form.cells[0][0], False))
+            names = (f"v{k}{BOUND}" for k in range(len(matrix.rows)))
+            entries = tuple(algebra.atom("symbol", name).value for name in names)
+            return bool(self._signed(grids.quadratic_form(algebra, matrix, entries), False))
         if len(matrix.rows) > 1:
             return False
+        if not strict and self._form_is_signed(matrix):
+            return True
         ((cell, size, _),) = matrix.blocks()
         if definite.has_positive_diagonal(algebra, cell, size):
             return True
@@ -222,6 +220,14 @@ class Prover:
         ):
             return False
         return not strict or self._is_invertible(cell, size)
+
+    def _form_is_signed(self, matrix: Grid) -> bool:
+        """For a matrix with outer products in it: vᵀMv ≥ 0 as an inequality between sums."""
+        algebra, ((cell, size, _),) = self.algebra, matrix.blocks()
+        if inverses.terms_of(algebra, cell, size) is not None:
+            return False
+        entry = algebra.atom("entry", "v" + BOUND, (axis(algebra, "row", size),)).value
+        return bool(self._signed(grids.quadratic_form(algebra, matrix, (entry,)), False))
 
     def _is_invertible(self, cell: Ratio, size: Ratio) -> bool:
         algebra = self.algebra

@@ -17,7 +17,9 @@ Pair = tuple[Word, Word]
 def spanning_words(algebra: Algebra, cell: Ratio, rows: Ratio, columns: Ratio) -> list[Atom]:
     """The words of a matrix that run from its row to its column, the greatest last."""
     ends = axis(algebra, "row", rows), axis(algebra, "column", columns)
-    found = [a for a in algebra.atoms_of(cell) if a.kind == "word" and a.parts == ends]
+    words = [a for a in algebra.atoms_of(cell) if a.kind == "word" and a.parts == ends]
+    # The first column of a matrix also ends at 1, but is not the whole word.
+    found = [a for a in words if (a.label[0].rows, a.label[-1].columns) == (rows, columns)]
     return sorted(found, key=lambda atom: order(atom.label))
 
 

@@ -152,10 +152,11 @@ def rewritten(algebra: Algebra, word: Word) -> Ratio | None:
 
 def apply_rule(algebra: Algebra, word: Word, start: int, rule: Word) -> Ratio:
     cell = algebra.rules[rule]
-    if before := word[:start]:
-        cell = multiply(algebra, spelled(algebra, before), rule[0].rows, cell)
     if after := word[start + len(rule) :]:
         cell = multiply(algebra, cell, rule[-1].columns, spelled(algebra, after))
+    # One letter at a time: a row vector is stored transposed, and rules would turn it back.
+    for first in reversed(word[:start]):
+        cell = multiply(algebra, spelled(algebra, (first,)), first.columns, cell)
     return cell
 
 

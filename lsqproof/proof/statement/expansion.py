@@ -30,6 +30,7 @@ from lsqproof.proof.expressions import (
     number,
 )
 from lsqproof.proof.statement import operators
+from lsqproof.proof.statement.dependence import refuse_hidden_dependence
 from lsqproof.proof.statement.givens import Definition, Givens, key_of, unsquared
 from lsqproof.proof.statement.shapes import FLOATING, SCALAR, Shapes
 from lsqproof.proof.statement.trees import (
@@ -38,14 +39,11 @@ from lsqproof.proof.statement.trees import (
     affine,
     canonical_size,
     component,
-    scoped,
     substitute,
     unused,
 )
 from lsqproof.proof.verdicts import Undecided
 
-# A definition that ends in one of these is a model of the data, even with no distribution given.
-_ERROR_TERMS = {r"\varepsilon", r"\epsilon"}
 Frozen = frozenset[Hashable]  # the keys of names that are variables here, whatever defines them
 
 
@@ -60,7 +58,9 @@ class Expansion:
         self._done: dict[tuple[Expr, Frozen], Expr] = {}
         self._open: set[tuple[Expr, Frozen]] = set()
         for name, given in givens.declared.items():
-            self.shapes.declared[name] = self.size(given.rows), self.size(given.columns)
+            self.shapes.declared[name] = shape = self.size(given.rows), self.size(given.columns)
+            if any(not side.names and affine(side).get("", 0) < 1 for side in shape):
+                raise Undecided(f"{name} has no entries")
 
     def size(self, tree: Expr) -> Expr:
         return canonical_size(self.expand(tree))
@@ -218,13 +218,6 @@ class Expansion:
             raise Undecided(f"{leaf.name} is defined without arguments")
         pairs = zip(target.children, leaf.children, strict=True)
         places = {own.name: theirs for own, theirs in pairs if isinstance(own, Symbol)}
-        for node, bound in scoped(body):
-            if isinstance(node, Entry):
-                for free in node.names - {node.name, *bound, *places, *self.givens.sizes}:
-                    if free not in self.givens.definitions:
-                        raise Undecided(
-                            f"the index {free} is free in the definition of {target.name}"
-                        )
         value = self.expand(substitute(body, places), frozen)
         if declared := self.shapes.declared.get(target.name):
             if isinstance(target, Symbol):
@@ -233,14 +226,18 @@ class Expansion:
                 raise Undecided(f"an entry of {target.name} is defined as a matrix")
             if isinstance(target, Entry) and target.name in self.givens.definitions:
                 self.ambiguity = f"{target.name} is defined both whole and entry by entry"
-        return Held(value) if self._is_model(body) else value
+        return Held(value) if self._is_model(definition) else value
 
-    def _is_model(self, body: Expr) -> bool:
-        return isinstance(body, Add) and any(
+    def _is_model(self, definition: Definition) -> bool:
+        """Whether the definition ends in an error term, with or without a distribution."""
+        errors = {*self.givens.noises, r"\varepsilon", r"\epsilon"}
+        if definition.target.name in ("y", "Y"):
+            errors |= {"e", "r", "u", "U", r"\xi", r"\eta", r"\delta"}
+        return isinstance(definition.body, Add) and any(
             isinstance(term, Symbol | Entry)
-            and (term.name in self.givens.noises or term.name in _ERROR_TERMS)
+            and term.name in errors
             and not self.givens.definition_of(term)
-            for term in body.terms
+            for term in definition.body.terms
         )
 
     def _variable(self, tree: Expr) -> Symbol | Entry:
@@ -248,7 +245,7 @@ class Expansion:
         leaf = unsquared(
             tree.arguments[0] if isinstance(tree, Call) and tree.function == "transpose" else tree
         )
-        if not isinstance(leaf, Symbol | Entry):
+        if not isinstance(leaf, Symbol | Entry) or leaf.name == r"\pi":
             raise Undecided("only a name or its square can be varied")
         if leaf.name in self.givens.sizes or leaf.name.endswith(BOUND):
             raise Undecided(f"{leaf.name.rstrip(BOUND)} counts, so it cannot be varied")
@@ -310,6 +307,7 @@ class Expansion:
         if self.shapes.of(expanded) == FLOATING:
             raise self.shapes.clash("differentiate", expanded)
         self._check_varied(expanded, leaf, replaced=False)
+        refuse_hidden_dependence(self.shapes, expanded, leaf)
         is_column = self.shapes.of(expanded) != SCALAR and self.shapes.of(expanded)[1] is ONE
         if is_column and self.shapes.of(variable) != SCALAR and isinstance(variable, Symbol):
             self.has_jacobian |= not (isinstance(body, Derivative) and body.variable is variable)

@@ -84,6 +84,8 @@ class Givens:
                 case Entry(name):
                     self._patterns.setdefault(name, set()).add(node)
                     entries.append((node, bound))
+        subscripts = frozenset().union(*(i.names for entry, _ in entries for i in entry.indexes))
+        self.sizes |= {"n"} - subscripts
         for entry, bound in entries:
             if any(not i.names <= self.sizes - bound.keys() for i in entry.indexes):
                 self._running.add(entry.name)
@@ -101,6 +103,14 @@ class Givens:
             return Definition(target, body, squared) if plain and _distinct(variables) else None
         if squared and target.name in self.declared:
             return None
+        for node, bound in scoped(body):
+            if isinstance(node, Entry) and node.names - {
+                node.name,
+                *bound,
+                *target.names,
+                *self.sizes,
+            }:
+                return None  # c = x_i says that every x_i is c
         if isinstance(target, Entry) and not self._is_pattern(target, body):
             return None
         return Definition(target, body, squared)

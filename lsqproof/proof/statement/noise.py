@@ -25,6 +25,7 @@ from lsqproof.proof.expressions import (
     Symbol,
     Vector,
 )
+from lsqproof.proof.statement.dependence import may_be_random
 from lsqproof.proof.statement.expansion import Expansion
 from lsqproof.proof.statement.shapes import FLOATING, SCALAR, Shapes
 from lsqproof.proof.statement.trees import BOUND, Held, component, substitute
@@ -32,7 +33,6 @@ from lsqproof.proof.verdicts import Undecided
 
 PLACE = "noise" + BOUND
 HIGHEST_DEGREE = 4
-_ESTIMATES = (r"\hat", r"\tilde", r"\bar", r"\widehat")
 
 
 @dataclass(frozen=True)
@@ -190,15 +190,15 @@ def check_expectations(
     if any(_outside_expectations(hypothesis, random) for hypothesis in hypotheses):
         raise Undecided("a given constrains the noise, so other names may be random too")
     for body in bodies:
-        if isinstance(body, Symbol | Entry) and body.name not in laws:
-            raise Undecided(f"{body.name} has no distribution")
+        if body.names and body.names.isdisjoint(random):
+            raise Undecided("an expectation is of something that has no distribution")
         order = degree(body, laws)
         if order > HIGHEST_DEGREE or (order > 2 and not all(law.normal for law in laws.values())):
             raise Undecided("an expectation needs moments of the noise that are not known")
         replaced = {v for node in body.walk() if isinstance(node, At) for v in node.variables}
         for leaf in body.walk():
             if isinstance(leaf, Symbol | Entry) and leaf not in replaced:
-                if leaf.name.startswith(_ESTIMATES) and leaf.name not in laws:
+                if leaf.name not in laws and may_be_random(expansion.shapes, leaf):
                     raise Undecided(f"{leaf.name} is in an expectation but is not defined")
                 if leaf.name in laws and not _is_term_of(expansion.shapes, leaf, laws[leaf.name]):
                     raise Undecided(f"{leaf.name} is written unlike its distribution")

@@ -1,10 +1,12 @@
 """A claim with its givens, expanded: the statement that the prover and the evaluator both judge."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from lsqproof.proof.expressions import (
     ONE,
     ZERO,
+    Apply,
     Call,
     Entry,
     Expr,
@@ -47,6 +49,10 @@ class Problem:
         # What the notation takes for granted: that x_3 exists, that a covariance is one.
         self.implied = list(dict.fromkeys(self._implied([self.claim, *relations], laws)))
         self.hypotheses = [self._for_every_index(r) for r in [*self.implied, *relations]]
+        counters = {node.index.rstrip(BOUND) for node in self.claim.walk() if isinstance(node, Sum)}
+        for name in (name for h in self.hypotheses for name in h.relation.names & counters):
+            if name not in self.free and name not in self.claim.names:
+                expansion.ambiguity = f"a given may be meant for every {name}"
         self.signed: dict[
             tuple[str, int], bool
         ] = {}  # sequences that are positive, or not negative
@@ -54,6 +60,20 @@ class Problem:
         self.semidefinite: set[str] = set()
         for hypothesis in self.hypotheses:
             self._note_structure(hypothesis)
+
+    def definitions_have_values(self) -> list[Relation]:
+        """What definitions say even if the claim does not use them. Only R² may be negative."""
+        premises = []
+        for definition in self.expansion.givens.definitions.values():
+            target = definition.target
+            if not isinstance(target, Apply) and target.names == {target.name}:
+                with suppress(Undecided, ShapeClash):
+                    value = self.expansion.expand(target**2 if definition.squared else target)
+                    real = definition.squared and "R" not in target.name
+                    premises.append(
+                        Relation(value, ">=", ZERO) if real else Relation(value, "=", value)
+                    )
+        return premises
 
     def _measure(self, trees: list[Relation]) -> None:
         """A sequence is as long as its declaration, or else as the first sum along it."""

@@ -67,6 +67,9 @@ class Shapes:
     def clash(self, operation: str, *parts: Expr) -> Exception:
         if any(self.of(part) == FLOATING for part in parts):
             return Undecided("the size of an identity matrix is not known")
+        shapes = [self.of(part) for part in parts]
+        if operation == "add" and SCALAR in shapes and all(ONE in shape for shape in shapes):
+            return Undecided("a scalar is added to a vector; write it times a vector of ones")
         return ShapeClash(operation, *((part, self.of(part)) for part in parts))
 
     def zeros(self, shape: Shape) -> Expr:
@@ -101,14 +104,19 @@ class Shapes:
 
     def product(self, factors: Sequence[Expr]) -> Expr:
         """Scalars first, then one chain; a run that makes 1×1 counts as a scalar."""
-        scalars, floating = [], []
+        scalars: list[Expr] = []
+        floating: list[Expr] = []
         chains: list[list[Expr]] = []
         for factor in factors:
             shape = self.of(factor)
             if shape == SCALAR:
                 scalars.append(factor)
             elif shape == FLOATING:
-                floating.append(factor)
+                # Between two matrices it has their size; else it may yet meet a chain.
+                inside = chains and self.of(chains[-1][0])[0] is ONE
+                (scalars if inside else floating).append(
+                    self.sized(factor, ONE) if inside else factor
+                )
             elif chains and self.of(chains[-1][-1])[1] is shape[0]:
                 chains[-1].append(factor)
                 if self.of(chains[-1][0])[0] is ONE and shape[1] is ONE:
@@ -117,7 +125,7 @@ class Shapes:
                 chains.append([factor])
         if len(chains) > 1:
             raise self.clash("multiply", *(_product(chain) for chain in chains[:2]))
-        if any(self.of(factor) not in (SCALAR, FLOATING) for factor in factors):
+        if chains:
             floating = [self.sized(factor, ONE) for factor in floating]
         return _product([*scalars, *floating, *(chains[0] if chains else ())])
 
@@ -141,6 +149,9 @@ class Shapes:
                     if size is None or (widths[c] or size) is not size:
                         raise self.clash("stack", block)
                     heights[r] = widths[c] = size
+
+        if None in heights + widths and {*heights, *widths} - {None, ONE}:
+            raise Undecided("the size of a block of zeros is not known")
 
         def fitted(block: Expr, height: Expr, width: Expr) -> Expr:
             return self.zeros((height, width)) if block is ZERO else self.sized(block, height)

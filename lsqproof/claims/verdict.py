@@ -1,0 +1,75 @@
+"""The answer to one claim, for a terminal, JSON and Jupyter."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NoReturn
+
+from lsqproof.notation.escaping import escape_markdown
+from lsqproof.notation.findings import describe_counterexample, grouped_values, is_short
+from lsqproof.notation.latex import latex
+from lsqproof.proof.verdicts import Counterexample, Status, Value
+
+
+@dataclass(frozen=True, repr=False)
+class Example:
+    """A counterexample. `values` maps each name, in LaTeX, to a Fraction or to rows of them."""
+
+    values: dict[str, Value]
+    left: Value
+    right: Value
+    text: str
+
+    @staticmethod
+    def of(found: Counterexample) -> "Example":
+        values = {latex(leaf): value for leaf, value in grouped_values(found).items()}
+        return Example(values, found.left, found.right, describe_counterexample(found))
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    status: Status
+    reason: str
+    conditions: list[str] = field(default_factory=list)
+    counterexample: Example | None = None
+    explanation: list[str] = field(default_factory=list)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError('a verdict has no truth value; test verdict.status == "proved"')
+
+    def _details(self) -> list[str]:
+        example = [self.counterexample.text] if self.counterexample else []
+        return [*(f"condition: {text}" for text in self.conditions), *example, *self.explanation]
+
+    def __repr__(self) -> str:
+        return "\n  ".join([f"{self.status}: {self.reason}", *self._details()])
+
+    def _repr_markdown_(self) -> str:
+        details = "".join(f"\n- {escape_markdown(line)}" for line in self._details())
+        return f"**{self.status}**: {escape_markdown(self.reason)}\n{details}"
+
+    def as_json(self) -> dict[str, object]:
+        example = self.counterexample and {
+            "values": {name: _as_json(value) for name, value in self.counterexample.values.items()},
+            "left": _as_json(self.counterexample.left),
+            "right": _as_json(self.counterexample.right),
+            "text": self.counterexample.text,
+        }
+        return {
+            "verdict": self.status,
+            "reason": self.reason,
+            "conditions": self.conditions,
+            "counterexample": example,
+            "explanation": self.explanation,
+        }
+
+
+def _as_json(value: Value) -> object:
+    if isinstance(value, tuple):
+        rows = [[_as_json(x) for x in row] for row in value]
+        return rows if len(rows[0]) > 1 else [x for (x,) in rows]
+    if isinstance(value, Fraction) and is_short(value):
+        return {"value": float(value), "exact": str(value)}
+    return {"value": float(value) if -1e308 < value < 1e308 else None}
