@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from lsqproof.datasets.tables import read_table as read_table
     from lsqproof.documents.checking import check as check
     from lsqproof.documents.checking import check_text as check_text
+    from lsqproof.derivation.deriving import derive as derive
     from lsqproof.errors import InputError as InputError
     from lsqproof.fitting.fits import fit as fit
     from lsqproof.solvers.exact import Accumulator as Accumulator
@@ -30,6 +31,7 @@ __version__ = "0.1.0"
 # Names load on first use, so that `import lsqproof` costs neither NumPy nor SymPy.
 _HOMES = {
     "InputError": "errors",
+    "derive": "derivation.deriving",
     "check": "documents.checking",
     "check_text": "documents.checking",
     "Verdict": "claims.verdict",
