@@ -21,6 +21,10 @@ class Chunk:
     lines: Array  # the number of each row in the source
     progress: float | None = None  # the share of the source that has been read
 
+    def __getitem__(self, rows: slice) -> Chunk:
+        columns = {name: column[rows] for name, column in self.columns.items()}
+        return Chunk(columns, self.lines[rows], self.progress)
+
 
 class Table(ABC):
     names: tuple[str, ...]

@@ -172,7 +172,7 @@ def read_plain(cells: Cells, mark: str | None) -> tuple[Array, Array, Array, Arr
     def find(mask: Array, otherwise: Array) -> tuple[Array, Array]:
         """A second occurrence spoils the place, but then the characters do not add up below."""
         place = (mask.view(np.uint8) * places).max(axis=0)
-        present = mask.any(axis=0)
+        present = count(mask) > 0
         return present, np.where(present, place, otherwise)
 
     has_e, e = find(characters | 32 == ord("e"), lengths)

@@ -15,6 +15,7 @@ from lsqproof.errors import InputError
 from lsqproof.solvers.display import counted
 
 _DELIMITERS = ("\t", ";", "|", ",", SPACES, GAPS)  # the first wins a tie
+_NUMERAL = re.compile(r"[-+.]?\d(\S*|[\d\W]*)$")
 _RULE = re.compile(r"[-=:+_ ]*")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-%$€£]|°\w?|\S+/\S+|units?|sec|min|days?|years?|deg|rad|bar|ppm|USD|EUR"
@@ -62,9 +63,12 @@ def text_layout(lines: Sequence[str], delimiter: str | None, header: int | None)
     def merit(k: int) -> tuple[bool, bool, bool, int]:
         layout, (rows, digits) = layouts[k], evidence[k]
         fair = 2 * rows >= most_rows
-        return fair, layout.width > 1, fair and layout.header is not None, digits
+        return layout.width > 1, fair, fair and layout.header is not None, digits
 
-    return layouts[max(range(len(layouts)), key=merit)]
+    best = layouts[max(range(len(layouts)), key=merit)]
+    if best.width == 1 and best.header and best.header.cells[0].count('"') % 2:
+        best.doubt = f"line {best.header.line}: a quote is not closed"
+    return best
 
 
 def _evidence(layout: Layout) -> tuple[int, int]:
@@ -109,8 +113,9 @@ def find_layout(rows: list[Row], header_line: int | None, delimiter: str = "") -
     else:
         start = next(row.line for row in holding if len(row.cells) > 1 or size == 1)
         start = min(start, complete.line)
-        if above and above[-1].line == start - 1 and numbers.get(start - 1):
-            start -= 1  # a row cut short is no title
+        for row in reversed(above):  # a spoilt row of data is no title
+            if row.line == start - 1 and _NUMERAL.match(row.cells[0]):
+                start -= 1
         if header_line is None:  # a row of missing values is data too
             start = min([start, *(row.line for row in above if all(map(is_missing, row.cells)))])
         body = [row for row in rows if row.line >= start]
@@ -141,9 +146,9 @@ def _names(layout: Layout) -> str:
 def _unlabelled(row: Row) -> Row:
     """Without the `#` or the `Data:` that some programs put before the names."""
     first, *rest = row.cells
-    if rest and (first.endswith(":") or first in ("#", "%")):
+    if rest and (first.endswith(":") or not first.strip("#%")):
         return Row(row.line, rest)
-    return Row(row.line, [re.sub(r"^#\s+", "", first), *rest])
+    return Row(row.line, [re.sub(r"^#+\s+", "", first), *rest])
 
 
 def _header(above: list[Row], numeric: set[int], size: int) -> Row | None:
@@ -152,8 +157,8 @@ def _header(above: list[Row], numeric: set[int], size: int) -> Row | None:
     for row in reversed(above):
         if row.used > size or row.is_comment:
             row = _unlabelled(row)
-        elif len(row.cells) == size - 1 and _all_text(row.cells):
-            return found or (row if size > 2 else None)  # too short, which the first row will show
+        elif 1 < len(row.cells) == size - 1 and _all_text(row.cells):
+            return found or row  # too short, which the first row will show
         cells = [*row.cells, *[""] * size]
         # The first column may be an index without a name.
         names = [cells[j] for j in numeric if cells[j] or j > 0 or len(numeric) == 1]

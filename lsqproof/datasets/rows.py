@@ -22,12 +22,14 @@ BLOCK_CHARACTERS = 1 << 21
 SPACES, GAPS = " ", "  "  # any white space; a tab or several spaces
 _WORDS = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
 _GAP = re.compile(r"\s{2,}|\t")
-_COMMENT = re.compile(r"#(\s|#|$)")
+_COMMENT = re.compile(r"\s*#+(\s|$)")
+_FENCE = re.compile(r"```\w*")
 
 
 class Row(NamedTuple):
     line: int
     cells: list[str]
+    is_comment: bool = False
 
     @property
     def used(self) -> int:
@@ -38,13 +40,11 @@ class Row(NamedTuple):
         return count
 
     @property
-    def is_comment(self) -> bool:
-        return bool(self.cells and _COMMENT.match(self.cells[0]))
-
-    @property
     def is_void(self) -> bool:
         """Blank, or one of the lines that frame a table in Markdown."""
-        return not any(self.cells) or self.cells[0].startswith("```")
+        return not any(self.cells) or (
+            len(self.cells) == 1 and bool(_FENCE.fullmatch(self.cells[0]))
+        )
 
 
 @dataclass
@@ -67,15 +67,20 @@ def split(
     if delimiter in (SPACES, GAPS):
         for number, line in enumerate(lines, first):
             if delimiter == GAPS:
-                yield Row(number, _GAP.split(line.strip()))
+                cells = _GAP.split(line.strip())
             else:
-                yield Row(number, [(a or b).strip() for a, b in _WORDS.findall(line)])
+                cells = [(a or b).strip() for a, b in _WORDS.findall(line)]
+            yield Row(number, cells, bool(_COMMENT.match(line)))
         return
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     number = first
     try:
         for cells in reader:
-            yield Row(number, list(map(str.strip, cells)))
+            # Beside other cells, a bare # is the name of a column, and #### a number that was cut.
+            marked = bool(cells) and "#" in cells[0] and (len(cells) == 1 or cells[0].strip("# "))
+            yield Row(
+                number, list(map(str.strip, cells)), bool(marked and _COMMENT.match(cells[0]))
+            )
             number = first + reader.line_num
     except csv.Error as error:
         raise InputError(
@@ -156,11 +161,11 @@ def _regular_block(text: str, delimiter: str, width: int, first: int) -> Block |
     else:
         if delimiter != "\t" and "\t" in text:
             return None
-        ends = np.flatnonzero(breaks | (body == ord(delimiter)))
-        count = len(ends) // rows
-        if len(ends) != rows * count or count < width or not breaks[ends[count - 1 :: count]].all():
+        cuts = np.flatnonzero(breaks | (body == ord(delimiter)))
+        count = len(cuts) // rows
+        if len(cuts) != rows * count or count < width or not breaks[cuts[count - 1 :: count]].all():
             return None
-        starts, ends = np.append(0, ends[:-1] + 1).reshape(rows, count), ends.reshape(rows, count)
+        starts, ends = np.append(0, cuts[:-1] + 1).reshape(rows, count), cuts.reshape(rows, count)
         if " " in text:
             _strip_spaces(codes, starts, ends)
         if '"' in text:

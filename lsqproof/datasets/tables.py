@@ -134,7 +134,7 @@ class _FileTable(Table):
         self.labels = frozenset(
             shown
             for shown, (j, name) in zip(self.names, names.items(), strict=True)
-            if not name or all(map(_is_label, self._cells(j)))
+            if name in ("", "#") or all(map(_is_label, self._cells(j)))
         )
 
     def _cells(self, position: int) -> list[str]:
@@ -148,7 +148,8 @@ class _FileTable(Table):
             raise InputError(f"there is no text encoding called {self._encoding!r}") from None
 
     def _first_lines(self) -> list[str]:
-        lines, size = [], 0
+        lines: list[str] = []
+        size = 0
         with self._open_text() as stream:
             for line in islice(lines_of(stream), _SAMPLE_LINES):
                 lines.append(line if lines else line.lstrip("\ufeff"))
@@ -260,7 +261,9 @@ def _encoding_of(start: bytes) -> str:
     from charset_normalizer import from_bytes
 
     # Numbers are so dense in symbols that the default tolerance takes them for noise.
-    match = from_bytes(start, threshold=1.0, cp_isolation=_ENCODINGS).best()
+    matches = from_bytes(start, threshold=1.0, cp_isolation=_ENCODINGS)
+    # Its ranking can put a code page above UTF-8, although only UTF-8 is likely to decode as that.
+    match = min(matches, key=lambda m: m.encoding != "utf_8" or "\0" in str(m), default=None)
     if match is None or str(match).count("\0") > len(start) // 10:
         raise InputError(
             "this is not a table in text or xlsx; save it as CSV or xlsx, or see --encoding"

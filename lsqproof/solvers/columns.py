@@ -86,7 +86,7 @@ class Column:
     @cached_property
     def limbs(self) -> Array:
         whole = limbs.from_integers(self.mantissas)
-        if self.factors is None:
+        if self.factors is None or self.choices is None:
             return whole
         factors = limbs.from_integers(self.factors).take(self.choices, axis=1)
         return limbs.trimmed(limbs.multiply(whole, factors))

@@ -17,9 +17,9 @@ class Sheet:
     facts: list[tuple[str, str]]
     notes: list[str]
 
-    def text(self) -> str:
-        parts = [_aligned([self.header, *self.rows]), _aligned(self.facts), "\n".join(self.notes)]
-        return printable("\n\n".join(filter(None, parts)))
+    def text(self, title: str = "") -> str:
+        tables = [_aligned([self.header, *self.rows]), _aligned(self.facts)]
+        return printable("\n\n".join(filter(None, [title, *tables, "\n".join(self.notes)])))
 
     def html(self) -> str:
         def line(cells: Sequence[str], tag: str = "td") -> str:

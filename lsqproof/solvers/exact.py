@@ -13,8 +13,10 @@ from lsqproof.solvers.gram import Array, Gram, gram_of_rationals, total
 from lsqproof.solvers.inputs import Block, Panel, column_names, panels
 from lsqproof.solvers.solution import Solution
 from lsqproof.solvers.splitting import gram_of_floats
+from lsqproof.solvers.threads import blas_threads, map_in_threads
 
 _CACHED_CELLS = 1 << 15
+_UNTHREADED_CELLS = 1_500  # too few for BLAS to start threads
 _THIN_COLUMNS = 100  # beyond which BLAS makes good use of its own threads
 
 
@@ -102,13 +104,16 @@ def gram_of(X: Any, y: Any, weights: Any = None) -> Gram | None:
     """None if there are no rows."""
     parts: Iterator[Panel] = panels(X, y, weights)
     first, second = next(parts, None), next(parts, None)
-    if first is None or second is None:
-        return _gram_of_panel(first) if first else None
-    parts = chain((first, second), parts)
+    if first is None:
+        return None
+    if second is None and first.cells <= _UNTHREADED_CELLS:
+        return _gram_of_panel(first)
+    parts = chain(filter(None, (first, second)), parts)
     if first.columns > _THIN_COLUMNS:
         return total(map(_gram_of_panel, parts))
-    from lsqproof.solvers.threads import map_in_threads
-
+    if second is None:
+        with blas_threads():
+            return _gram_of_panel(first)
     return total(map_in_threads(_gram_of_panel, parts))
 
 

@@ -102,6 +102,10 @@ class Panel:
     def columns(self) -> int:
         return _width(self.blocks) - 1
 
+    @property
+    def cells(self) -> int:
+        return _width(self.blocks) * len(self.blocks[0].values)
+
     def parts(self, cells: int) -> Iterator[Panel]:
         rows = max(cells // self.columns, 64)
         for start in range(0, len(self.blocks[0].values), rows):

@@ -12,7 +12,7 @@ from flint import arb_mat, ctx, fmpq, fmpq_mat, fmpz_mat
 
 from lsqproof.solvers.gram import Array, Gram, from_flint, to_flint
 from lsqproof.solvers.refinement import refine
-from lsqproof.solvers.rounding import quotient, to_float
+from lsqproof.solvers.rounding import quotient, to_float, to_fmpq
 
 Rows = tuple[tuple[Fraction, ...], ...]
 # Up to here elimination is quicker than refinement.
@@ -92,7 +92,7 @@ class NormalEquations:
         m = len(self.A)
         matrix = fmpq_mat(self._matrix) / self.denominator
         if self.null_space:
-            null = fmpq_mat([[fmpq(*v.as_integer_ratio()) for v in row] for row in self.null_space])
+            null = fmpq_mat([list(map(to_fmpq, row)) for row in self.null_space])
             matrix += null.transpose() * null
         plain = matrix == design
         for inverse in _inverses(matrix, None if plain else design):

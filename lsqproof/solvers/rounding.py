@@ -34,6 +34,10 @@ def to_fraction(value: Any) -> Fraction:
     return Fraction(*value.as_integer_ratio())
 
 
+def to_fmpq(value: Fraction | int) -> fmpq:
+    return fmpq(value.numerator, value.denominator)
+
+
 def root(value: Rational, digits: int = 20) -> Fraction:
     """A stand-in for √value that rounds as it does, to a float or to `digits` digits or fewer.
 

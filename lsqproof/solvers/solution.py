@@ -17,7 +17,7 @@ from lsqproof.solvers.display import Sheet, listed
 from lsqproof.solvers.gram import Array, Gram, to_flint
 from lsqproof.solvers.inputs import rational
 from lsqproof.solvers.normal import NormalEquations, Rows
-from lsqproof.solvers.rounding import Rational, square_root, to_float, to_fraction
+from lsqproof.solvers.rounding import Rational, square_root, to_float, to_fmpq, to_fraction
 
 _Rounded = TypeVar("_Rounded")
 # A column counts as dependent when this many roundoffs would carry it into the span of the others.
@@ -102,7 +102,10 @@ class Solution:
     @cached_property
     def rss(self) -> Fraction:
         """The weighted sum of squared residuals, without the ridge penalty."""
-        b, scale = fmpq_mat([[*self.exact_matrix.entries(), -1]]).numer_denom()
+        return self.rss_at(self.exact_matrix)
+
+    def rss_at(self, coefficients: fmpq_mat) -> Fraction:
+        b, scale = fmpq_mat([[*coefficients.entries(), -1]]).numer_denom()
         total = (b * to_flint(self._gram.numerators[:-1, :-1]) * b.transpose())[0, 0]
         return Fraction(int(total), int(scale) ** 2 * self._gram.denominator)
 
@@ -124,7 +127,7 @@ class Solution:
         """`root_of`, a rounded square root, of the exact variance of each coefficient."""
         if self.variance is None:
             return None
-        variance = fmpq(*self.variance.as_integer_ratio())
+        variance = to_fmpq(self.variance)
         design = fmpq_mat(to_flint(self._gram.numerators[:-2, :-2])) / self._gram.denominator
         for intervals in self._equations.variances(design):
             low, high = ([root_of(variance * ends[k]) for ends in intervals] for k in (0, 1))
@@ -141,15 +144,27 @@ class Solution:
         return self.rows > 0 and self._rank_of([*range(m), m + 1]) == self.rank
 
     @cached_property
-    def exact_r_squared(self) -> Fraction | None:
+    def tss(self) -> Fraction:
+        """The weighted sum of squares of y: about its mean if `centred`, else about zero."""
         G = self._gram.numerators
-        total = G[-2, -2] - (Fraction(G[-2, -1] ** 2, G[-1, -1]) if self.centred else 0)
-        return 1 - self.rss * self._gram.denominator / total if total else None
+        explained = Fraction(G[-2, -1] ** 2, G[-1, -1]) if self.centred else 0
+        return Fraction(G[-2, -2] - explained, self._gram.denominator)
 
     @property
     def r_squared(self) -> float | None:
         """None if y does not vary."""
-        return None if self.exact_r_squared is None else to_float(self.exact_r_squared)
+        return to_float(1 - self.rss / self.tss) if self.tss else None
+
+    @property
+    def means(self) -> tuple[Fraction, ...]:
+        """The weighted mean of each column of X, and of y."""
+        *sums, weight = self._gram.numerators[-1]
+        return tuple(Fraction(total, weight) for total in sums)
+
+    @property
+    def weight(self) -> Fraction:
+        """The sum of the weights."""
+        return Fraction(self._gram.numerators[-1, -1], self._gram.denominator)
 
     def _norm(self, j: int) -> arb:
         return (arb(self._gram.numerators[j, j]) / self._gram.denominator).sqrt()
@@ -163,10 +178,14 @@ class Solution:
         return self.dependent_within(roundoff)
 
     def dependent_within(self, roundoff: float | fmpq) -> tuple[int, ...]:
-        C, reach = self._equations.rough_inverse, _ROUNDOFFS * arb(roundoff)
-        return tuple(
-            j for k, j in enumerate(self.basis) if C[k, k] * (reach * self._norm(j)) ** 2 > 1
-        )
+        reach = _ROUNDOFFS * arb(roundoff)
+        return tuple(j for j, distance in self.distances.items() if distance < reach)
+
+    @cached_property
+    def distances(self) -> dict[int, arb]:
+        """How far each basis column is from the span of the others, relative to its length."""
+        C = self._equations.rough_inverse
+        return {j: 1 / (C[k, k].sqrt() * self._norm(j)) for k, j in enumerate(self.basis)}
 
     @cached_property
     def digits(self) -> float:
@@ -182,7 +201,7 @@ class Solution:
         norms = [self._norm(j) for j in self.basis]
         b = self.exact_matrix.entries()
         terms = [d * abs(b[j]) for d, j in zip(norms, self.basis, strict=True)]
-        residual = arb(fmpq(*self.rss.as_integer_ratio())).sqrt()
+        residual = arb(to_fmpq(self.rss)).sqrt()
         direct = of_y * y + of_x * sum(terms)
         worst = arb(0)
         for k, norm in enumerate(norms):

@@ -4,6 +4,7 @@ import math
 import pickle
 import tracemalloc
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from fractions import Fraction
 
@@ -14,6 +15,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from threadpoolctl import threadpool_info
 
 import lsqproof
 from lsqproof import Accumulator, InputError, RankDeficientError, lstsq
@@ -331,6 +333,16 @@ def test_memory_does_not_grow_with_the_rows():
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 100e6
+
+
+def test_blas_gets_its_threads_back_even_after_an_error():
+    before, X = threadpool_info(), np.ones((300_000, 2))
+    with ThreadPoolExecutor(3) as pool:
+        assert len(set(pool.map(lambda _: reference(X, X[:, 0]).exact, range(6)))) == 1
+    X[-1] = math.nan
+    with pytest.raises(InputError):
+        lstsq(X, X[:, 0])
+    assert threadpool_info() == before
 
 
 def test_on_a_dask_cluster():

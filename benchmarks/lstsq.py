@@ -1,0 +1,78 @@
+"""`lsqproof.lstsq` beside `numpy.linalg.lstsq`, python-flint and mpmath."""
+
+import time
+import tracemalloc
+
+import flint
+import mpmath
+import numpy as np
+from timing import best_seconds, print_table
+
+import lsqproof
+
+SHAPES = [
+    (20, 2),
+    (200, 3),
+    (1_000, 5),
+    (500, 30),
+    (10_000, 10),
+    (100_000, 10),
+    (1_000, 100),
+    (5_000, 200),
+    (100_000, 50),
+    (1_000_000, 2),
+    (1_000_000, 10),
+]
+rng = np.random.default_rng(0)
+KINDS = {
+    "Gaussian": rng.standard_normal,
+    "Cauchy": rng.standard_cauchy,
+    "log-normal, σ = 5": lambda shape: rng.lognormal(0, 5, shape),
+    "float32": lambda shape: rng.standard_normal(shape, np.float32),
+}
+
+
+def by_flint(X, y):
+    mantissas, exponents = np.frexp(np.column_stack([X, y]))
+    integers = (mantissas * 2.0**53).astype(np.int64).astype(object) << exponents - exponents.min()
+    A, b = (flint.fmpz_mat(part.tolist()) for part in (integers[:, :-1], integers[:, -1:]))
+    across = A.transpose()
+    return (across * A).solve(across * b)
+
+
+def by_mpmath(X, y):
+    with mpmath.workdps(50):
+        return mpmath.qr_solve(mpmath.matrix(X.tolist()), mpmath.matrix(y.tolist()))
+
+
+def milliseconds(solver, X, y):
+    time.sleep(0.15)  # BLAS threads spin for a while after a call, at the next solver's cost
+    once = best_seconds(lambda: solver(X, y), 1)
+    repeats = min(300, max(5, int(0.1 / once))) if once < 0.5 else 1
+    return 1e3 * min(once, best_seconds(lambda: solver(X, y), repeats))
+
+
+def extra_megabytes(X, y):
+    tracemalloc.start()
+    lsqproof.lstsq(X, y)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def row(kind, n, m):
+    X, y = KINDS[kind]((n, m)), KINDS[kind](n)
+    ours, theirs = milliseconds(lsqproof.lstsq, X, y), milliseconds(np.linalg.lstsq, X, y)
+    others = [
+        f"{milliseconds(solver, X, y):,.2f}" if kind == "Gaussian" and affordable else "not run"
+        for solver, affordable in ((by_flint, n * m <= 2.1e6), (by_mpmath, n * m * m <= 3e4))
+    ]
+    figures = f"{ours:,.3f}", f"{theirs:,.3f}", f"{ours / theirs:.2f}"
+    return kind, f"{n:,} × {m}", *figures, *others, f"{extra_megabytes(X, y):.0f}"
+
+
+if __name__ == "__main__":
+    cases = [("Gaussian", *shape) for shape in SHAPES]
+    cases += [(kind, 1_000_000, 10) for kind in list(KINDS)[1:]]
+    times = ["lsqproof, ms", "NumPy, ms", "ratio", "python-flint, ms", "mpmath, ms"]
+    print_table(["data", "shape", *times, "extra MB"], [row(*case) for case in cases])

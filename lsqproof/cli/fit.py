@@ -1,0 +1,126 @@
+"""`lsqproof fit`."""
+
+from __future__ import annotations
+
+import sys
+import time
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lsqproof.cli.output import add_output_options, as_json, chosen_format, emit
+from lsqproof.errors import InputError
+from lsqproof.files import printable, refuse_overwriting
+
+if TYPE_CHECKING:
+    from lsqproof.fitting.fits import Fit
+
+_NAMED = {"point": ".", "comma": ",", "tab": "\t", "\\t": "\t", "space": " ", "semicolon": ";"}
+_QUIET_SECONDS = 0.5  # a fit that ends sooner shows no progress bar
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="CSV, TSV, space-aligned text or xlsx; - is standard input")
+    add("--model", help='such as "y = k*x + b"; default: y, or the last column, on the others')
+    add("--weights", metavar="COLUMN", help="weigh each squared deviation by this column")
+    add("--ridge", type=number, default=0, metavar="λ", help="penalise all but the intercept")
+    add("--minimum-norm", action="store_true", help="of many solutions, give the shortest")
+    add("--method", choices=("exact", "svd", "orthogonal"), default="exact")
+    add("--backend", choices=("mpmath", "numpy"), default="mpmath", help="for svd and orthogonal")
+    add("--digits", type=int, default=15, metavar="N", help="significant digits; default: 15")
+    add("--compare", action="store_true", help="show how many digits NumPy and mpmath get")
+    add("--plot", type=Path, metavar="FILE", help="draw the fit as png, pdf or svg")
+    add_output_options(parser, ("text", "json", "latex", "markdown"))
+    add = parser.add_argument_group("reading the table, where the file leaves doubt").add_argument
+    add("--delimiter", type=_sign, metavar="SIGN", help="a sign, tab or space")
+    add("--decimal", type=_sign, metavar="MARK", help="point or comma")
+    add("--encoding", metavar="NAME", help="such as cp1250, gbk or shift_jis")
+    add("--header", type=int, metavar="LINE", help="the line with the names, or 0 for none")
+    add("--sheet", metavar="NAME", help="default: the first with numbers")
+    add("--drop-missing", action="store_true", help="leave out rows with a missing value")
+    add("--keep-totals", action="store_true", help="take what looks like totals as data")
+
+
+def _sign(text: str) -> str:
+    return _NAMED.get(text, text)
+
+
+def number(text: str) -> Decimal:
+    try:
+        return Decimal(text)
+    except ArithmeticError:
+        raise ValueError(text) from None
+
+
+def run(options: Namespace) -> int:
+    from lsqproof.fitting.fits import DependentTermsError
+    from lsqproof.solvers.homogeneous import NoUniqueFitError
+
+    inputs = [options.file]
+    for path in filter(None, (options.output, options.plot)):
+        refuse_overwriting(path, inputs)
+    if options.plot:
+        from lsqproof.fitting import plots
+
+        plots.plot_format(options.plot)
+        if options.output and options.output.resolve() == options.plot.resolve():
+            raise InputError("--plot and -o name the same file")
+    status, form = 0, chosen_format(options)
+    plain = form == "text" and not options.output  # then the report itself shows every message
+    try:
+        result = _fit(options)
+    except (DependentTermsError, NoUniqueFitError) as error:
+        if isinstance(error, NoUniqueFitError) or not (plain and sys.stdout.isatty()):
+            print(f"lsqproof: {printable(str(error))}", file=sys.stderr)
+        if isinstance(error, NoUniqueFitError):
+            if form == "json":
+                emit(options, as_json({"unique": False, "cause": str(error)}), inputs)
+            return 1
+        result, status = error.fit, 1
+    if options.compare:
+        result.compare()
+    if options.plot:
+        plots.save(plots.draw(result), options.plot, inputs)
+    write = {"text": result.__repr__, "latex": result.latex, "markdown": result.markdown}
+    emit(options, as_json(result.as_dict()) if form == "json" else write[form](), inputs)
+    if not plain:
+        for note in result.notes:
+            print(f"lsqproof: {printable(note)}", file=sys.stderr)
+    return status
+
+
+def _fit(options: Namespace) -> Fit:
+    from lsqproof.datasets.tables import read_table
+    from lsqproof.fitting.fits import fit
+
+    reading = ("delimiter", "decimal", "encoding", "header", "sheet", "drop_missing", "keep_totals")
+    fitting = ("weights", "ridge", "minimum_norm", "method", "backend", "digits")
+    given = vars(options)
+    table = read_table(options.file, **{name: given[name] for name in reading})
+    with _progress_bar() as progress:
+        return fit(
+            table, options.model, progress=progress, **{name: given[name] for name in fitting}
+        )
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[float | None], None]]:
+    start, bar = time.monotonic(), None
+
+    def show(share: float | None) -> None:
+        nonlocal bar
+        if bar is None and sys.stderr.isatty() and time.monotonic() - start > _QUIET_SECONDS:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
+            bar.add_task("Reading", total=None if share is None else 1)
+        if bar is not None:
+            bar.update(bar.task_ids[0], completed=share)
+
+    with ExitStack() as stack:
+        yield show

@@ -1,0 +1,1 @@
+"""A model on a table: its terms, its fit, and reports and plots of that."""

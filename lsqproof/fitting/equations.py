@@ -1,0 +1,112 @@
+"""The fitted equation and the family of solutions, as plain text or as LaTeX."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from decimal import Decimal
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from lsqproof.notation.latex import latex
+from lsqproof.notation.models import latex_name
+from lsqproof.notation.terminal import unicode
+from lsqproof.proof.expressions import ONE, ZERO, Add, Div, Expr, Neg, Symbol
+from lsqproof.solvers.rounding import Rational, to_decimal
+
+if TYPE_CHECKING:
+    from lsqproof.fitting.fits import Fit
+
+_SHORT = 10**15  # a fraction of smaller integers is worth showing
+
+
+def figure(value: Rational | Decimal, digits: int, tex: bool = False) -> str:
+    """The value to so many significant digits, or to fewer where that is exact."""
+    number = value if isinstance(value, Decimal) else to_decimal(value, digits)
+    if not number:
+        return "0"
+    if -5 < number.adjusted() < max(digits, 6):
+        return f"{number:f}"
+    mantissa, exponent = f"{number:e}".split("e")
+    if "." in mantissa and Fraction(number) == value:
+        mantissa = mantissa.rstrip("0").rstrip(".")
+    return rf"{mantissa} \times 10^{{{int(exponent)}}}" if tex else f"{mantissa}e{int(exponent)}"
+
+
+def short_fraction(value: Fraction, tex: bool = False) -> str:
+    """Empty if it would be long."""
+    if max(abs(value.numerator), value.denominator) >= _SHORT:
+        return ""
+    if tex and value.denominator > 1:
+        return rf"{'-' * (value < 0)}\frac{{{abs(value.numerator)}}}{{{value.denominator}}}"
+    return str(value)
+
+
+def term(fit: Fit, tree: Expr, tex: bool = False) -> str:
+    """With the columns under their own names, and no index for the row."""
+    names = {name.tree: name for name in fit.model.data}
+    if tree in names and not tex:
+        return names[tree].text
+
+    def renamed(node: Expr) -> Expr:
+        return Symbol(names[node].latex) if node in names else node.map(renamed)
+
+    return latex(renamed(tree)) if tex else unicode(renamed(tree)).replace("−", "-")
+
+
+def _signed_sum(parts: Iterable[tuple[bool, str]]) -> list[str]:
+    """From whether each part is negative, and its size."""
+    pieces = [f"{'-' if negative else '+'} {size}" for negative, size in parts]
+    first = pieces[0][2:] if pieces[0][0] == "+" else f"-{pieces[0][2:]}"
+    return [first, *pieces[1:]]
+
+
+def _times(fit: Fit, size: str, tree: Expr, tex: bool) -> str:
+    if tree is ONE:
+        return size
+    if isinstance(tree, Div) and tree.numerator is ONE and not tex:
+        return size + term(fit, tree)[1:]
+    factor = term(fit, tree, tex)
+    if isinstance(tree, Add | Neg):
+        factor = rf"\left({factor}\right)" if tex else f"({factor})"
+    if not tex:
+        return f"{size}·{factor}"
+    return size + (r" \cdot " if factor[0].isdigit() or isinstance(tree, Div) else r"\,") + factor
+
+
+def equation(fit: Fit, digits: int, tex: bool = False) -> list[str]:
+    """The left side with its sign, then each term of the right."""
+    model = fit.model
+    parts = []
+    for value, tree in zip(fit.values, model.basis, strict=True):
+        if isinstance(tree, Neg):
+            value, tree = -value, tree.body
+        parts.append((value < 0, _times(fit, figure(abs(value), digits, tex), tree, tex)))
+    if model.offset is not ZERO:
+        for tree in model.offset.terms if isinstance(model.offset, Add) else [model.offset]:
+            negative = isinstance(tree, Neg) and not isinstance(tree.body, Add | Neg)
+            shown = term(fit, tree.children[0] if negative else tree, tex)
+            parts.append((negative, f"({shown})" if shown[0] == "-" else shown))
+    return [f"{term(fit, model.response, tex)} =", *_signed_sum(parts)]
+
+
+def family(fit: Fit, tex: bool = False) -> list[list[str]]:
+    """The equations that the parameters of every best fit satisfy, and that say all there is."""
+    solution = fit.solution
+    names = [latex_name(name.text) if tex else name.text for name in fit.model.parameters]
+    free = [j for j in range(len(names)) if j not in solution.basis]
+    equations = []
+    for pivot in solution.basis:
+        row = {pivot: Fraction(1)}
+        row |= {
+            j: -null[pivot]
+            for j, null in zip(free, solution.null_space, strict=True)
+            if null[pivot]
+        }
+        last = row[max(row)]  # so that a line gives x̄·k + b = ȳ
+        parts = []
+        for j, entry in row.items():
+            size = figure(abs(entry / last), fit.digits, tex) + (r"\," if tex else "·")
+            parts.append((entry / last < 0, size * (abs(entry) != abs(last)) + names[j]))
+        value = sum(entry * fit.values[j] for j, entry in row.items()) / last
+        equations.append([*_signed_sum(parts), f"= {figure(value, fit.digits, tex)}"])
+    return equations

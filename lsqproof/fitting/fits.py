@@ -1,0 +1,266 @@
+"""`fit`: a model and a table in, coefficients out."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+
+from lsqproof.datasets.chunks import Table, quoted
+from lsqproof.datasets.frames import Frame
+from lsqproof.datasets.tables import read_table
+from lsqproof.errors import InputError
+from lsqproof.fitting import reports
+from lsqproof.fitting.choice import choose_column, choose_model
+from lsqproof.fitting.terms import Terms
+from lsqproof.notation.models import Model
+from lsqproof.solvers.columns import gram_of_columns
+from lsqproof.solvers.gram import Gram, total
+from lsqproof.solvers.homogeneous import NoUniqueFitError, mpmath_fit, numpy_fit
+from lsqproof.solvers.rounding import Rational, square_root, to_fmpq, to_fraction
+from lsqproof.solvers.solution import RankDeficientError, Solution
+from lsqproof.solvers.threads import blas_threads
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_Rounded = TypeVar("_Rounded")
+METHODS = ("exact", "svd", "orthogonal")
+BACKENDS = ("mpmath", "numpy")
+MAX_DIGITS = 1_000
+_GUARD_DIGITS = 25
+_SPREADSHEET_ROUNDOFF = 1e-14  # of a computed cell, saved with 15 digits
+
+
+def fit(
+    source: Any,
+    model: str | Model | None = None,
+    *,
+    weights: str | None = None,
+    ridge: Any = 0,
+    minimum_norm: bool = False,
+    method: str = "exact",
+    backend: str = "mpmath",
+    digits: int = 15,
+    drop_missing: bool = False,
+    progress: Callable[[float | None], object] | None = None,
+) -> Fit:
+    """Fit a model, such as "y = k*x + b", to a file, a data frame or a mapping of columns.
+
+    `weights` names a column. `ridge` penalises every parameter but the intercept. `backend` is for
+    the methods "svd" and "orthogonal". `digits` is how many are printed, and so how many are right
+    where the result cannot be exact. Dependent terms raise `RankDeficientError`.
+    """
+    if method not in METHODS or backend not in BACKENDS:
+        raise InputError(f"the methods are {quoted(METHODS)}; the backends, {quoted(BACKENDS)}")
+    if not 1 <= digits <= MAX_DIGITS:
+        raise InputError(f"the number of digits must be from 1 to {MAX_DIGITS}")
+    if method != "exact" and (ridge or minimum_norm):
+        raise InputError(f"ridge and the minimum norm do not go with the method {method!r}")
+    table = _table(source, drop_missing)
+    weights = weights and choose_column(table, weights)
+    model, notes = choose_model(table, model, weights)
+    terms = Terms(model, table, weights, max(digits, 17) + _GUARD_DIGITS)
+    if method == "orthogonal" and not all(map(terms.is_plain, model.basis)):
+        raise InputError("orthogonal regression needs each term to be a column or a constant")
+    penalties = [0 if terms.is_constant(tree) else ridge for tree in model.basis]
+    solution, noise = _solve(terms, penalties, max(digits, 17), progress)
+    result = Fit(terms, solution, method, backend, digits, noise, [*table.notes, *notes])
+    if method != "exact":
+        result.values = result.homogeneous(backend)
+        result.noise = max(noise, solution.gram[-1][-1] / 100 ** (terms.digits - 3))
+    elif solution.null_space and not minimum_norm:
+        result.is_family = True
+        raise DependentTermsError(result)
+    result.notes += _rounding_notes(terms, solution)
+    return result
+
+
+def _table(source: Any, drop_missing: bool) -> Table:
+    if isinstance(source, Table):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return read_table(source, drop_missing=drop_missing)
+    return Frame(source, drop_missing=drop_missing)
+
+
+def _solve(
+    terms: Terms, ridge: list[Any], digits: int, progress: Callable[[float | None], object] | None
+) -> tuple[Solution, Fraction]:
+    """With the size below which a sum of squares is only the noise of rounded terms.
+
+    Those are worked out again, more finely, while a result is too near that noise for `digits`.
+    """
+
+    def grams() -> Iterator[Gram]:
+        for design in terms.designs():
+            yield gram_of_columns(design.columns, design.weights)
+            if progress:
+                progress(design.chunk.progress)
+
+    names = [name.text for name in terms.model.parameters]
+    for working in (terms.digits, 2 * terms.digits, 4 * terms.digits):
+        terms.digits = working
+        with blas_threads():
+            solution = Solution(total(grams()), ridge, names)
+        if not solution.rows:
+            raise InputError("every weight is zero")
+        if terms.exact:
+            return solution, Fraction(0)
+        roundoff = fmpq(1, 10**working)
+        safe = int(min(solution.digits_within(roundoff, roundoff), working)) - 3
+        squares = [b * b * solution.gram[j][j] for j, b in enumerate((*solution.exact, 1))]
+        noise = Fraction(max(squares)) / 100 ** max(safe, 0)
+        if all(square >= noise * 100**digits for square in filter(None, [*squares, solution.rss])):
+            return solution, noise
+    if safe < digits:
+        columns = solution.dependent_within(roundoff * 10 ** (working // 2)) or solution.basis
+        raise NoUniqueFitError(
+            f"the terms of {solution.naming(columns)} are linearly dependent as far as "
+            f"{working} digits can tell, so the solution is not unique"
+        )
+    return solution, noise
+
+
+def _rounding_notes(terms: Terms, solution: Solution) -> list[str]:
+    """Say so if a column repeats others to within its own last digit."""
+    basis = terms.model.basis
+    for j, last_place in terms.last_places.items():
+        if last_place == 1 or j not in solution.distances:
+            continue
+        mean_square = solution.gram[j][j] / solution.weight
+        typed = float(min(last_place**2 / 4 / mean_square, Fraction(1, 10**6))) ** 0.5
+        roundoff = max(typed, _SPREADSHEET_ROUNDOFF)
+        if solution.distances[j] < roundoff:
+            involved = solution.dependent_within(10 * roundoff)
+            if len({column for k in involved for column in terms.data_in(basis[k])}) > 1:
+                return [
+                    f"Warning: the terms of {solution.naming(involved)} are dependent up to the "
+                    "rounding of the data, which therefore decides their coefficients."
+                ]
+    return []
+
+
+@dataclass(repr=False)
+class Fit:
+    """`solution` is always that of least squares; `values` are those of the method."""
+
+    terms: Terms
+    solution: Solution
+    method: str
+    backend: str
+    digits: int
+    noise: Fraction  # a smaller sum of squares counts as zero
+    notes: list[str]
+    values: tuple[Fraction, ...] = ()
+    is_family: bool = False  # of many solutions, none was asked for
+    comparison: dict[str, float | str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.values = self.solution.exact
+        if self.noise:
+            G = self.solution.gram
+            self.values = tuple(
+                b * (b * b * G[j][j] > self.noise) for j, b in enumerate(self.values)
+            )
+
+    @property
+    def model(self) -> Model:
+        return self.terms.model
+
+    @property
+    def is_exact(self) -> bool:
+        return self.terms.exact and self.method == "exact"
+
+    @property
+    def coefficients(self) -> dict[str, Fraction]:
+        return {name.text: v for name, v in zip(self.model.parameters, self.values, strict=True)}
+
+    @cached_property
+    def rss(self) -> Fraction:
+        """Of the deviations in the response, whatever the method."""
+        if self.method == "exact":
+            rss = self.solution.rss
+        else:
+            rss = self.solution.rss_at(fmpq_mat([list(map(to_fmpq, self.values))]))
+        return rss * (rss > self.noise)
+
+    def standard_errors(self, root_of: Callable[[Rational], _Rounded]) -> list[_Rounded] | None:
+        if self.method != "exact" or self.variance is None:
+            return None
+        return self.solution.standard_errors(root_of if self.rss else lambda _: root_of(0))
+
+    @property
+    def stderr(self) -> dict[str, float] | None:
+        errors = self.standard_errors(square_root)
+        return None if errors is None else dict(zip(self.coefficients, errors, strict=True))
+
+    @property
+    def variance(self) -> Fraction | None:
+        freedom = self.solution.rows - self.solution.rank
+        return self.rss / freedom if freedom else None
+
+    @property
+    def r_squared(self) -> Fraction | None:
+        return 1 - self.rss / self.solution.tss if self.solution.tss else None
+
+    def homogeneous(self, backend: str) -> tuple[Fraction, ...]:
+        constant = None
+        if self.method == "orthogonal":
+            fixed = [j for j in self.solution.basis if self.terms.is_constant(self.model.basis[j])]
+            constant = fixed[0] if fixed else None
+        if backend == "numpy":
+            found = numpy_fit(self.terms.weighted_floats(), constant)
+        else:
+            square = np.array(self.solution.gram, object)
+            found = mpmath_fit(square, constant, max(self.digits, 17) + _GUARD_DIGITS)
+        return tuple(map(to_fraction, found))
+
+    def compare(self) -> dict[str, float | str]:
+        """The correct digits that NumPy and mpmath get, or why they get none.
+
+        The reports of this fit include them from then on.
+        """
+        from lsqproof.fitting.comparison import compare
+
+        self.comparison = compare(self)
+        return self.comparison
+
+    def plot(self, path: str | os.PathLike[str] | None = None) -> Figure:
+        from lsqproof.fitting.plots import draw, save
+
+        figure = draw(self)
+        if path is not None:
+            save(figure, path)
+        return figure
+
+    def as_dict(self) -> dict[str, Any]:
+        return reports.as_dict(self)
+
+    def latex(self) -> str:
+        return reports.as_latex(self)
+
+    def markdown(self) -> str:
+        return reports.as_markdown(self)
+
+    def __repr__(self) -> str:
+        return reports.as_text(self)
+
+    _repr_markdown_ = markdown
+
+
+class DependentTermsError(RankDeficientError):
+    """`fit` is the fit of minimum norm, and its reports give the whole family."""
+
+    def __init__(self, fit: Fit) -> None:
+        super().__init__(fit.solution, f"{reports.cause(fit)}. {reports.family_text(fit)}")
+        self.fit = fit
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return RankDeficientError, self.args
