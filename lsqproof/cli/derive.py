@@ -1,0 +1,86 @@
+"""`lsqproof derive`."""
+
+import shutil
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from lsqproof.cli.output import add_output_options, as_json, chosen_format, emit
+from lsqproof.errors import InputError
+from lsqproof.files import printable, refuse_overwriting, write_whole
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "model", nargs="?", metavar="MODEL", help='linear in its parameters; default: "y = k*x + b"'
+    )
+    topics = ("criteria", "matrix", "projection", "svd", "gauss-markov")
+    add("--topic", choices=topics, help="write up this part of the theory instead of a model")
+    add("--data", metavar="FILE", help="a table, for a worked example; - is standard input")
+    add("--params", metavar="A,B", help="these names are the parameters, and the others are data")
+    add("--weights", nargs="?", const=True, metavar="COLUMN", help="weigh the points; default: w")
+    add("--ridge", nargs="?", const=True, metavar="λ", help="penalise all but the intercept")
+    add("--constraint", action="append", default=[], metavar="EQUATION", help='such as "a + b = 1"')
+    add("--notation", choices=("sums", "means", "sxy"), help="solve in this notation alone")
+    add("--formula", metavar="NAME", help="only this: a parameter, solution, hessian, minors, ...")
+    add("--digits", type=int, default=50, metavar="N", help="mpmath's precision; default: 50")
+    add("--no-crosscheck", action="store_true", help="leave out the numeric cross-check")
+    add_output_options(parser, ("text", "json", "latex", "markdown"))
+    add("--standalone", action="store_true", help="a whole LaTeX document; -o x.pdf compiles one")
+    add("--figures", type=Path, metavar="FOLDER", help="draw figures here, for LaTeX or Markdown")
+
+
+def run(options: Namespace) -> int:
+    from lsqproof.derivation.deriving import derive
+    from lsqproof.derivation.output.latex import find_pdflatex
+    from lsqproof.solvers.homogeneous import NoUniqueFitError
+
+    for option in ("weights", "ridge"):  # `--weights "y = k*x"` has taken the model for its value
+        if options.model is None and "=" in str(getattr(options, option)):
+            options.model = getattr(options, option)
+            setattr(options, option, True)
+    inputs = [options.data] if options.data else []
+    form = "latex" if options.standalone and not options.format else chosen_format(options)
+    if options.output:
+        refuse_overwriting(options.output, inputs)
+        if options.output.suffix.lower() == ".pdf":
+            form = "pdf"
+            find_pdflatex()
+    if options.formula and (form == "pdf" or options.standalone):
+        raise InputError("--formula gives one formula, not a document")
+    if options.figures and (options.formula or form not in ("latex", "markdown")):
+        raise InputError("--figures goes with LaTeX or Markdown documents; a PDF has them already")
+
+    names = ("topic", "data", "params", "weights", "ridge", "notation", "digits")
+    try:
+        derivation = derive(
+            options.model,
+            constraints=options.constraint,
+            crosscheck=not (options.no_crosscheck or options.formula),
+            **{name: getattr(options, name) for name in names},
+        )
+    except NoUniqueFitError as error:
+        print(f"lsqproof: {printable(str(error))}", file=sys.stderr)
+        return 1
+
+    if form == "pdf":
+        write_whole(options.output, derivation.pdf(), inputs)
+    elif options.formula:
+        if derivation.identifiable:
+            formula = derivation.formula(options.formula)
+            forms = {
+                "latex": formula.latex(),
+                "markdown": formula.markdown(),
+                "text": repr(formula),
+            }
+            emit(options, forms.get(form) or as_json({"latex": formula.latex()}), inputs)
+    elif form == "text" and not options.output and sys.stdout.isatty():
+        emit(options, derivation.text(max(60, min(shutil.get_terminal_size().columns, 100))))
+    else:
+        beside = options.output.parent if options.output else "."
+        figures = options.figures and derivation.save_figures(options.figures, beside)
+        emit(options, derivation.render(form, options.standalone, figures), inputs)
+    for finding in derivation.findings:
+        print(f"lsqproof: {printable(finding)}", file=sys.stderr)
+    return int(bool(derivation.findings))

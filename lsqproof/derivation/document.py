@@ -1,0 +1,121 @@
+"""A derivation as data: steps made of prose, formulas, tables and figures."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Literal
+
+from lsqproof.proof.decide import decide
+from lsqproof.proof.expressions import Expr, Given, Node, Relation, Sign
+from lsqproof.proof.verdicts import Decision
+
+Verdict = Literal["proved", "refuted", "undecided", "assumed"]
+SECONDS = 30.0  # generous, so that a busy machine writes the same document as an idle one
+
+
+@dataclass(frozen=True)
+class Chain:
+    """`a = b ≥ c`: one sign between each two neighbouring sides."""
+
+    sides: tuple[Expr, ...]
+    signs: tuple[Sign, ...]
+
+    @property
+    def links(self) -> list[Relation]:
+        pairs = zip(pairwise(self.sides), self.signs, strict=True)
+        return [Relation(left, sign, right) for (left, right), sign in pairs]
+
+
+def chain(first: Expr, *rest: Expr | Sign) -> Chain:
+    """Sides are equal unless a sign stands between them. A side that repeats the last is dropped."""
+    sides = [first]
+    signs: list[Sign] = []
+    sign: Sign = "="
+    for part in rest:
+        if isinstance(part, str):
+            sign = part
+        elif part is not sides[-1] or sign != "=":
+            sides.append(part)
+            signs.append(sign)
+            sign = "="
+    return Chain(tuple(sides), tuple(signs))
+
+
+Phrase = str | Node | Chain  # words, or mathematics within a line
+
+
+@dataclass(frozen=True)
+class Prose:
+    phrases: tuple[Phrase, ...]
+
+
+@dataclass(frozen=True)
+class Display:
+    chains: tuple[Chain, ...]
+    packed: bool = False  # short formulas, which may share a row
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first row is the header; the first column holds labels and the others numbers."""
+
+    rows: tuple[tuple[str | Node, ...], ...]
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    caption: str
+    draw: Callable[[Any], None]  # onto a matplotlib figure
+
+
+Block = Prose | Display | Table | Figure
+
+
+@dataclass(frozen=True)
+class Claim:
+    relation: Relation
+    givens: tuple[Given, ...]
+
+    @cached_property
+    def decision(self) -> Decision:
+        return decide(self.relation, self.givens, seconds=SECONDS)
+
+
+@dataclass
+class Step:
+    title: str
+    blocks: list[Block] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)
+    theorems: list[str] = field(default_factory=list)  # from the textbook: named, not proved here
+    unproved: str = ""  # why the step says something that could not be put to the core
+
+    @property
+    def displays(self) -> list[Display]:
+        return [block for block in self.blocks if isinstance(block, Display)]
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """The core's worst verdict on the claims. A step of definitions alone is `assumed`."""
+        statuses = {claim.decision.status for claim in self.claims}
+        statuses |= {"undecided"} if self.unproved else set()
+        worst_first: tuple[Verdict, ...] = ("refuted", "undecided", "proved")
+        for status in worst_first:
+            if status in statuses:
+                return status
+        return "assumed" if self.displays else None
+
+    @property
+    def doubt(self) -> str:
+        """A warning for the reader of a step that the core did not prove."""
+        for claim in self.claims:
+            if claim.decision.status == self.verdict != "proved":
+                return f"This step is {self.verdict}: {claim.decision.reason}."
+        return self.unproved and f"This step is undecided: {self.unproved}."
+
+    @property
+    def conditions(self) -> list[Relation]:
+        return list(dict.fromkeys(c for claim in self.claims for c in claim.decision.conditions))

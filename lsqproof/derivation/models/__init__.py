@@ -1,0 +1,1 @@
+"""The derivation of any model that is linear in its parameters."""

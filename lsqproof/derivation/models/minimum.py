@@ -1,0 +1,349 @@
+"""From the stationary point to the minimum: Hessian, minors, uniqueness, degenerate data."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import factorial
+
+from lsqproof.derivation import figures
+from lsqproof.derivation.document import Display, chain
+from lsqproof.derivation.models.conditions import uniqueness_in_words
+from lsqproof.derivation.models.equations import MOST_EXPANDED, System
+from lsqproof.derivation.models.solving import MOST_DISPLAYED, MOST_SUBSTITUTED, Solving
+from lsqproof.derivation.trees import (
+    Rows,
+    accented,
+    corner,
+    determinant,
+    dot,
+    less,
+    matrix,
+    numbered,
+    product,
+    rational,
+    replaced,
+    total,
+)
+from lsqproof.proof.expressions import (
+    ONE,
+    TWO,
+    ZERO,
+    Apply,
+    Declaration,
+    Derivative,
+    Expr,
+    Relation,
+    Sum,
+    Symbol,
+    call,
+    number,
+)
+
+
+def leading_minors(system: System) -> list[Expr]:
+    """Of the Hessian, which is twice the matrix of the normal equations."""
+    orders = range(1, len(system.rows) + 1)
+    blocks = (System((), [[*row, ONE] for row in corner(system.matrix, j)]) for j in orders)
+    return [product(number(2**j), block.solve()[1]) for j, block in enumerate(blocks, 1)]
+
+
+class Minimum:
+    """Writes the second half of a derivation."""
+
+    def __init__(self, solving: Solving) -> None:
+        self.solving, self.setting, self.writer = solving, solving.setting, solving.writer
+        self.m, self.problem = solving.m, solving.setting.problem
+        self.H, self.g = self.setting.symbol("H"), self.setting.sequence("g")
+        self.A = solving.A or self.setting.symbol("A G M")
+        delta = self.setting.alphabet.fresh(r"\Delta M")
+        self.minors = [numbered(delta, j) for j in range(1, self.m + 1)]
+        h = self.setting.alphabet.fresh(r"h \delta")
+        self.steps = [numbered(h, j) for j in range(1, self.m + 1)]
+        self.indexes = ["i", *(self.setting.alphabet.fresh("j l r p") for _ in range(2))]
+        self.writer.vocabulary |= {"H": self.H, "A": self.A, "g": self.g, "last": self.minors[-1]}
+
+    def hessian(self) -> None:
+        solving, writer, unknowns = self.solving, self.writer, self.setting.unknowns
+        writer.step("The Hessian")
+        second = matrix(
+            [Derivative(Derivative(solving.Q, a), b) for a in unknowns] for b in unknowns
+        )
+        opening = "A stationary point need not be a minimum, so differentiate once more. "
+        if self.m == 1:
+            writer.say(opening + "With one parameter the Hessian is a number, its own only minor:")
+            twice = product(TWO, solving.normal.matrix[0][0])
+            writer.define(chain(self.minors[0], second.rows[0][0], twice))
+            writer.keep("minors")
+        elif solving.compact:
+            writer.say(
+                opening + "The matrix of second derivatives does not depend on the parameters: "
+                "it is twice the matrix of the normal equations,"
+            )
+            writer.define(chain(self.H, 2 * self.A))
+            writer.check(chain(second, self.H))
+        else:
+            writer.say(opening + "The second derivatives do not depend on the parameters:")
+            writer.define(chain(self.H, second, matrix(_doubled(solving.normal.matrix))))
+        writer.keep("hessian")
+        if self.m > 1 and not solving.compact:
+            writer.say("This is twice the matrix of the normal equations:")
+            writer.define(chain(self.A, matrix(solving.normal.matrix), ONE / TWO * self.H))
+
+    def leading_minors(self) -> None:
+        writer, m, rows = self.writer, self.m, self.solving.normal.matrix
+        writer.step("The leading minors")
+        writer.say(
+            "A factor common to a whole matrix comes out of its determinant once for each row"
+            + (":" if m <= MOST_SUBSTITUTED else ". For any {square},"),
+            square=(square := Declaration(self.setting.alphabet.fresh("M B"), *[number(m)] * 2)),
+        )
+        M = self.A if m <= MOST_SUBSTITUTED else Symbol(square.name)
+        writer.show(chain(call("det", 2 * M), TWO**m * call("det", M)), given=[square])
+        writer.say(
+            "So each leading minor of {H}, the determinant of a block in its top left corner, is "
+            "that of {A} times a power of 2, and has the same sign:"
+        )
+        chains = []
+        for j, value in enumerate(leading_minors(self.solving.normal), 1):
+            block = call("det", self.A) if j == m else determinant(corner(rows, j))
+            sides = [product(number(2**j), block), *([value] if j <= MOST_EXPANDED else [])]
+            chains.append(chain(self.minors[j - 1], *sides))
+        if m <= MOST_DISPLAYED:
+            writer.define(*chains)
+        else:
+            writer.define(*chains[:3])
+            writer.say("and so on, up to")
+            writer.define(chains[-1])
+        writer.formulas["minors"] = Display(tuple(chains))
+        for j, minor in enumerate(self.minors[: MOST_SUBSTITUTED if m <= MOST_DISPLAYED else 3], 1):
+            writer.check(chain(minor, determinant(corner(_doubled(rows), j))))
+
+    def signs(self) -> None:
+        setting, writer = self.setting, self.writer
+        writer.step("The signs of the minors")
+        if self.problem.ridge and self.m <= 2:
+            writer.say(
+                "Without the penalty the minors could be zero, though never negative. "
+                "The penalty lifts them clear:"
+            )
+            writer.show(*(chain(minor, ">", ZERO) for minor in self.minors), packed=True)
+        elif not self.problem.ridge:
+            first = chain(self.minors[0], ">" if setting.columns[0] is ONE else ">=", ZERO)
+            why = "is positive" if setting.columns[0] is ONE else "is a sum of squares"
+            writer.say(f"The first minor {why}, {{first}}.", first=first)
+            writer.check(first)
+            if self.m > 1:
+                writer.say("Lagrange's identity writes the second as a sum of squares, over pairs:")
+                writer.show(chain(self.minors[1], self._sum_of_squares(2), ">=", ZERO))
+            if self.m == 3:
+                writer.say("The third is such a sum over triples of points:")
+                writer.show(chain(self.minors[2], self._sum_of_squares(3), ">=", ZERO))
+        if self.m > 2:
+            self._quadratic_form()
+
+    def _sum_of_squares(self, order: int) -> Expr:
+        """The Cauchy-Binet formula for a leading minor."""
+        setting, indexes = self.setting, self.indexes[:order]
+        at = [{Symbol("i"): Symbol(index)} for index in indexes]
+        rows = [[replaced(f, point) for f in setting.columns[:order]] for point in at]
+        body = determinant(rows)
+        if order == 2:
+            first, second = (rows[0], rows[1]) if rows[0][0] is not ONE else (rows[1], rows[0])
+            body = product(first[0], second[1]) - product(second[0], first[1])
+        body = product(*(replaced(setting.weight, point) for point in at), body**2)
+        for index in reversed(indexes):
+            body = Sum(body, index, ONE, setting.n)
+        return product(rational(Fraction(2**order, factorial(order))), body)
+
+    def _quadratic_form(self) -> None:
+        setting, writer = self.setting, self.writer
+        v = setting.symbol("v z u")
+        writer.say(
+            "To see the sign of {H} as a whole, take any change of the parameters, and the change "
+            "that it makes to each prediction:"
+        )
+        writer.define(
+            chain(v, matrix([self.steps]).T), chain(self.g, dot(self.steps, setting.columns))
+        )
+        writer.say("The quadratic form of the Hessian is a sum of squares:")
+        writer.show(chain(ONE / TWO * v.T * self.H * v, self._rise(self.steps), ">=", ZERO))
+
+    def _rise(self, steps: Sequence[Expr]) -> Expr:
+        return total([self.setting.sum(self.g**2), self.setting.penalty(steps, constant=False)])
+
+    def uniqueness(self) -> None:
+        setting, writer, m = self.setting, self.writer, self.m
+        writer.step("When the solution is unique")
+        if m > 1:
+            writer.cite("Sylvester's criterion")
+            writer.say(
+                "By Sylvester's criterion, {H} is positive definite exactly when all its leading "
+                "minors are positive. The stationary point is then unique, and a strict minimum."
+            )
+        if self.problem.ridge:
+            why = (
+                "The quadratic form vanishes only if no penalised parameter changes and no "
+                "prediction changes, and then nothing changes at all. "
+            )
+            writer.say(
+                (why if m > 2 else "The minors are positive whatever the data. ")
+                + "So with the penalty the solution is unique for all data, even where plain "
+                "least squares has many."
+            )
+            self._check_definite()
+            return
+        if m > 2:
+            writer.cite("the Gram determinant theorem")
+            why = (
+                "The quadratic form vanishes only if every {g} does, that is, if a change of the "
+                "parameters moves no prediction. By the Gram determinant theorem the minors are "
+                "all positive exactly when no such change exists."
+            )
+            self._check_definite()
+        else:
+            why = "A sum of squares is zero only if each of its terms is."
+            self._check_vanishing_minor()
+        writer.say(
+            (why + " Hence the" if setting.columns != [ONE] else "The")
+            + " solution is unique {condition}.",
+            condition=uniqueness_in_words(self.problem),
+        )
+
+    def _check_definite(self) -> None:
+        if self.m > 2:
+            flat = Relation(self._rise(self.steps), "=", ZERO)
+            self.writer.check(chain(self.g, ZERO), given=[flat])
+        else:
+            self.writer.check(chain(self.minors[-1], ">", ZERO))
+
+    def _check_vanishing_minor(self) -> None:
+        """The last minor is zero only if each of its squares is."""
+        if self.setting.columns == [ONE]:
+            self.writer.check(chain(self.minors[0], ">", ZERO))
+            return
+        term = self.setting.columns[0] if self.m == 1 else self.g
+        squares = self.setting.sum(term**2)
+        if self.m == 2 and not self.problem.weight:
+            other = {Symbol("i"): Symbol(self.indexes[1])}
+            f, g = self.setting.columns
+            term = product(f, replaced(g, other)) - product(replaced(f, other), g)
+            squares = self._sum_of_squares(2)
+        self.writer.check(chain(term, ZERO), given=[Relation(squares, "=", ZERO)])
+
+    def global_minimum(self) -> None:
+        setting, writer, solving = self.setting, self.writer, self.solving
+        writer.step("The minimum is global")
+        opening = "The Hessian speaks only of points nearby. To compare the solution with "
+        given: Sequence[Relation] = ()
+        if self.m <= 2:
+            best, residual, rival = solving.hats, solving.residual, list(setting.unknowns)
+            steps = [unknown - hat for unknown, hat in zip(rival, best, strict=True)]
+            writer.say(opening + "any other parameters, take the difference of their predictions:")
+            writer.define(chain(self.g, dot(steps, setting.columns)))
+            gap = solving.objective(rival) - solving.objective(best)
+        else:
+            best, residual, steps = list(setting.unknowns), solving.d, list(self.steps)
+            given = solving.stationary
+            rival = [unknown + step for unknown, step in zip(best, steps, strict=True)]
+            writer.say(
+                opening + "all others, let the parameters solve the normal equations, and change "
+                "them as above. The objective becomes"
+            )
+            changed = accented("tilde", solving.Q)
+            squares = setting.sum((residual - self.g) ** 2)
+            writer.define(chain(changed, total([squares, setting.penalty(rival)])))
+            gap = changed - solving.Q
+        cross = product(TWO, setting.sum(self.g, residual))
+        expanded = setting.sum(self.g**2) - cross
+        expanded = less(total([expanded, setting.penalty(rival)]), setting.penalty(best))
+        writer.say(
+            "Each deviation is the residual less {g}. Expand its square; by the normal equations "
+            + (
+                "the terms of first order cancel:"
+                if self.problem.ridge
+                else "the cross term is zero:"
+            )
+        )
+        writer.show(chain(gap, expanded, self._rise(steps), ">=", ZERO), given=given)
+        closing = "So no choice of the parameters does better."
+        if self.m > 1 and not self.problem.ridge and not setting.is_line:
+            closing += (
+                " A change that moves no prediction leaves {Q} as it is: where the solution is "
+                "not unique, the minimisers are any one of them plus all such changes."
+            )
+        writer.say(closing)
+
+    def degenerate_line(self) -> None:
+        setting, writer, solving = self.setting, self.writer, self.solving
+        assert self.problem.intercept is not None
+        b, k = (setting.unknowns[j] for j in (self.problem.intercept, 1 - self.problem.intercept))
+        x, y = setting.columns[1 - self.problem.intercept], setting.target
+        c, t = setting.symbol("c a"), setting.symbol("t s")
+        level = solving.centres.get(y) or setting.mean(y)
+        if self.problem.weight and not solving.centres:
+            level = setting.sum(y) / setting.sum()
+
+        writer.step("The degenerate case")
+        writer.say(
+            "Let every {x} equal the same number {c}. Then {last} is zero, the formulas divide by "
+            "zero, and the objective depends on the parameters only through {height}:",
+            x=x, c=c, height=k * c + b,
+        )  # fmt: skip
+        flat = Apply(setting.alphabet.fresh("F R"), (k, b))
+        excess, mass = (k * c + b - level) ** 2, setting.sum()
+        rise = product(mass, excess) if mass is setting.n else product(excess, mass)
+        writer.define(
+            chain(flat, setting.sum((y - k * c - b) ** 2), rise + setting.sum((y - level) ** 2))
+        )
+        if x in setting.inputs and x not in setting.meanings:
+            equal = [Relation(x, "=", c)]
+            objective = solving.objective(setting.unknowns)
+            writer.check(chain(self.minors[-1], ZERO), chain(objective, flat), given=equal)
+        writer.say(
+            "It is least where the first term is zero, so every line through the centroid is a "
+            "minimiser. One of them has the slope and intercept"
+        )
+        p, q = setting.symbol("p"), setting.symbol("q")
+        writer.define(
+            chain(p, c * level / (ONE + c**2)), chain(q, level / (ONE + c**2)), packed=True
+        )
+        writer.say(
+            "and the others have slope {slope} and intercept {intercept}, for any {t}:",
+            slope=p + t, intercept=q - c * t, t=t,
+        )  # fmt: skip
+        writer.show(chain((p + t) * c + (q - c * t), level))
+
+        writer.step("The minimiser of least norm")
+        writer.say("Along this line of minimisers the squared length of the parameter vector is")
+        least = p**2 + q**2
+        writer.show(
+            chain((p + t) ** 2 + (q - c * t) ** 2, least + (ONE + c**2) * t**2, ">=", least)
+        )
+        writer.add(figures.valley())
+        writer.say(
+            "So slope {p} and intercept {q} are the shortest solution, the one that the "
+            "pseudoinverse gives. If every {x} is zero, the intercept is {level}, the slope is "
+            "arbitrary, and the shortest solution has slope 0. A single point is always "
+            "degenerate: every line through it fits it exactly.",
+            p=p, q=q, x=x, level=level,
+        )  # fmt: skip
+        zero = [Relation(c, "=", ZERO)]
+        writer.check(chain(p, ZERO), chain(q, level), given=zero)
+        single = [Relation(setting.n, "=", ONE)]
+        through = Apply(flat.name, (k, level - k * c))
+        writer.check(chain(self.minors[-1], ZERO), chain(through, ZERO), given=single)
+
+    def degenerate_ray(self) -> None:
+        """One parameter, whose column is zero."""
+        setting, writer = self.setting, self.writer
+        (k,), (x,) = setting.unknowns, setting.columns
+        writer.step("The degenerate case")
+        writer.say(
+            "If every {x} is zero, the objective is {constant} whatever {k} is. Every value is "
+            "then a minimiser, and the one of least norm is 0.",
+            x=x, k=k, constant=(constant := setting.sum(setting.target**2)),
+        )  # fmt: skip
+        writer.check(chain(self.solving.objective([k]), constant), given=[Relation(x, "=", ZERO)])
+
+
+def _doubled(rows: Rows) -> Rows:
+    return [[product(TWO, entry) for entry in row] for row in rows]

@@ -1,0 +1,99 @@
+"""A model with its weights, penalty and constraints, reduced to one free least-squares problem."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from sympy import QQ
+from sympy.polys.matrices import DomainMatrix
+
+from lsqproof.derivation.trees import combination, less, terms
+from lsqproof.errors import InputError
+from lsqproof.notation.models import Model, read_constraint
+from lsqproof.proof.expressions import ONE, Expr
+from lsqproof.solvers.rounding import to_fraction
+
+MOST_PARAMETERS = 12  # a wider determinant does not fit across a page
+Affine = tuple[Fraction, ...]  # a coefficient for each unknown, and then the constant
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Minimise Σ wᵢ (targetᵢ − Σ unknown · columnᵢ)² + λ Σ penalised²."""
+
+    model: Model
+    constraints: tuple[tuple[tuple[Fraction, ...], Fraction], ...]
+    unknowns: tuple[Expr, ...]  # the parameters that the constraints leave free
+    parameters: dict[Expr, Affine]  # every parameter, in terms of the unknowns
+    columns: tuple[Expr, ...]
+    target: Expr
+    weight: str | None  # the LaTeX of its letter
+    ridge: str | None
+    penalised: tuple[Affine, ...]
+
+    @property
+    def intercept(self) -> int | None:
+        """The place of an unknown that stands alone in the model and outside the penalty."""
+        places = (j for j, column in enumerate(self.columns) if column is ONE)
+        return next((j for j in places if not any(row[j] for row in self.penalised)), None)
+
+    @property
+    def bound(self) -> dict[Expr, Affine]:
+        return {p: row for p, row in self.parameters.items() if p not in self.unknowns}
+
+
+def affine(row: Affine, values: Sequence[Expr]) -> Expr:
+    return combination(row, [*values, ONE])
+
+
+def pose(
+    model: Model, constraints: Sequence[str], weight: str | None, ridge: str | None
+) -> Problem:
+    if len(model.parameters) > MOST_PARAMETERS:
+        raise InputError(
+            f"the model has {len(model.parameters)} parameters, and at most {MOST_PARAMETERS} can "
+            "be written out; --topic matrix derives the solution for any number"
+        )
+    trees = [name.tree for name in model.parameters]
+    equations = tuple(read_constraint(text, model) for text in constraints)
+    free, rows = _eliminate(equations, len(trees))
+    *columns, shift = (combination(shares, model.basis) for shares in zip(*rows, strict=True))
+    penalised = [row for row, f in zip(rows, model.basis, strict=True) if f.names and ridge]
+    if ridge and not any(any(row[:-1]) for row in penalised):
+        raise InputError("ridge penalises every parameter but the intercept, and none is left")
+    target = model.response
+    for term in (*terms(model.offset), *terms(shift)):
+        target = less(target, term)
+    return Problem(
+        model,
+        equations,
+        tuple(trees[j] for j in free),
+        dict(zip(trees, rows, strict=True)),
+        tuple(columns),
+        target,
+        weight,
+        ridge,
+        tuple(row for row in penalised if any(row)),
+    )
+
+
+def _eliminate(
+    equations: Sequence[tuple[tuple[Fraction, ...], Fraction]], m: int
+) -> tuple[list[int], list[Affine]]:
+    """Solve the constraints for the last parameters possible: the free places, and each value."""
+    rows = [[*map(QQ.convert, (*reversed(left), right))] for left, right in equations]
+    echelon, pivots = DomainMatrix(rows, (len(rows), m + 1), QQ).rref()
+    if m in pivots:
+        raise InputError("the constraints contradict each other")
+    if len(pivots) == m:
+        raise InputError("the constraints fix every parameter, and leave nothing to fit")
+    solved = {m - 1 - pivot: row for pivot, row in zip(pivots, echelon.to_list(), strict=False)}
+    free = [j for j in range(m) if j not in solved]
+
+    def value(j: int) -> Affine:
+        if j in solved:
+            shares = [-solved[j][m - 1 - place] for place in free]
+            return tuple(map(to_fraction, (*shares, solved[j][m])))
+        return tuple(Fraction(j == place) for place in (*free, None))
+
+    return free, [value(j) for j in range(m)]

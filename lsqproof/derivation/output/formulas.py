@@ -1,0 +1,86 @@
+"""Chains as LaTeX mathematics, for the LaTeX and the Markdown documents alike."""
+
+from collections.abc import Iterator, Sequence
+
+from lsqproof.derivation.document import Chain, Display, Step
+from lsqproof.derivation.output.layout import Cell, Page, Piece, Row
+from lsqproof.derivation.output.widths import LINE, SIGN, width
+from lsqproof.notation.latex import latex, latex_lines
+from lsqproof.proof.expressions import Matrix, Node
+
+PAGE = Page(width, LINE, SIGN)
+_LETTERS = 44  # across an indented line
+_TALLEST = 16  # lines in one display, which TeX does not break between pages
+_SIGNS = {"!=": r"\ne", "<=": r"\le", ">=": r"\ge", "succ": r"\succ", "succeq": r"\succeq", "-": ""}
+
+
+def fit_the_page(steps: Sequence[Step]) -> bool:
+    return all(PAGE.fits(PAGE.rows(display)) for step in steps for display in step.displays)
+
+
+def inline(formula: Node | Chain) -> str:
+    if isinstance(formula, Chain):
+        return _pieces(tuple(zip(("", *formula.signs), formula.sides, strict=True)))
+    return latex(formula)
+
+
+def _pieces(pieces: Sequence[Piece]) -> str:
+    words = (word for sign, side in pieces for word in (_SIGNS.get(sign, sign), latex(side)))
+    return " ".join(filter(None, words))
+
+
+def _cell(cell: Cell, mark: str) -> str:
+    head = latex(cell.head) + " " if cell.head else ""
+    return head + mark + "\\quad " * cell.indented + _pieces(cell.pieces)
+
+
+def _broken(cell: Cell) -> list[str]:
+    """The last resort for a term that is wider than the page: break inside its brackets."""
+    if PAGE.fits([[cell]]):
+        return [_cell(cell, "&")]
+    ((sign, side),) = cell.pieces
+    first, *rest = latex_lines(side, _LETTERS)
+    opening = _cell(Cell(None, (), cell.indented), "&") + _SIGNS.get(sign, sign)
+    return [f"{opening} {first}", *(f"&\\qquad {line}" for line in rest)]
+
+
+def _height(row: Row) -> int:
+    trees = (
+        tree for cell in row for tree in (cell.head, *(side for _, side in cell.pieces)) if tree
+    )
+    matrices = (node for tree in trees for node in tree.walk() if isinstance(node, Matrix))
+    return max((len(matrix.rows) for matrix in matrices), default=1)
+
+
+def _groups(rows: Sequence[Row]) -> Iterator[list[Row]]:
+    group: list[Row] = []
+    for row in rows:
+        starts_afresh = row[0].head or not row[0].pieces[0][0]
+        if group and starts_afresh and sum(map(_height, [*group, row])) > _TALLEST:
+            yield group
+            group = []
+        group.append(row)
+    yield group
+
+
+def displayed(display: Display) -> Iterator[list[str]]:
+    """The rows of each piece of a display. Several rows have alignment marks, and one has none."""
+    for rows in _groups(PAGE.rows(display)):
+        if not PAGE.fits(rows):
+            yield [line for (cell,) in rows for line in _broken(cell)]
+        elif len(rows) == 1:
+            yield [", \\qquad ".join(_cell(cell, "") for cell in rows[0])]
+        else:
+            yield [", & ".join(_cell(cell, "&") for cell in row) for row in rows]
+
+
+def one_formula(rows: Sequence[str], environment: str = "aligned") -> str:
+    if len(rows) == 1:
+        return rows[0].removeprefix("&")
+    return f"\\begin{{{environment}}}\n" + " \\\\\n".join(rows) + f"\n\\end{{{environment}}}"
+
+
+def gathered(displays: Sequence[Display]) -> str:
+    """Any number of displays as one formula."""
+    pieces = [one_formula(rows) for display in displays for rows in displayed(display)]
+    return one_formula(pieces, "gathered")

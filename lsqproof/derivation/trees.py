@@ -1,0 +1,159 @@
+"""Formulas built as a textbook writes them: no factor 1, no term 0, no `+ -`."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from itertools import count, groupby
+from typing import TypeVar
+
+from lsqproof.notation.names import without_label
+from lsqproof.proof.expressions import (
+    ONE,
+    ZERO,
+    Add,
+    Div,
+    Entry,
+    Expr,
+    Matrix,
+    Mul,
+    Neg,
+    Node,
+    Number,
+    Pow,
+    Symbol,
+    call,
+    number,
+)
+
+Rows = Sequence[Sequence[Expr]]
+_N = TypeVar("_N", bound=Node)
+
+
+def terms(expression: Expr) -> tuple[Expr, ...]:
+    return expression.terms if isinstance(expression, Add) else (expression,)
+
+
+def factors(expression: Expr) -> tuple[Expr, ...]:
+    return expression.factors if isinstance(expression, Mul) else (expression,)
+
+
+def negative(expression: Expr) -> Expr:
+    if expression is ZERO:
+        return ZERO
+    return expression.body if isinstance(expression, Neg) else Neg(expression)
+
+
+def total(parts: Iterable[Expr]) -> Expr:
+    kept = tuple(term for part in parts for term in terms(part) if term is not ZERO)
+    return Add(kept) if len(kept) > 1 else kept[0] if kept else ZERO
+
+
+def less(first: Expr, second: Expr) -> Expr:
+    """The difference, with the brackets of `second` opened."""
+    return total([first, *map(negative, terms(second))])
+
+
+def product(*parts: Expr) -> Expr:
+    """Of scalars or matrices, in this order, with any minus sign in front."""
+    for place, part in enumerate(parts):
+        if isinstance(part, Neg):
+            return negative(product(*parts[:place], part.body, *parts[place + 1 :]))
+    kept = tuple(factor for part in parts for factor in factors(part) if factor is not ONE)
+    if ZERO in kept:
+        return ZERO
+    return Mul(kept) if len(kept) > 1 else kept[0] if kept else ONE
+
+
+def power(base: Expr, exponent: int) -> Expr:
+    return ONE if exponent == 0 or base is ONE else base if exponent == 1 else base**exponent
+
+
+def monomial(parts: Iterable[Expr]) -> Expr:
+    """A product with equal neighbours gathered into powers."""
+    return product(*(power(base, len(list(run))) for base, run in groupby(parts)))
+
+
+def rational(value: Fraction | int) -> Expr:
+    if value < 0:
+        return Neg(rational(-value))
+    top = number(value.numerator)
+    return top if value.denominator == 1 else Div(top, number(value.denominator))
+
+
+def combination(coefficients: Iterable[Fraction | int], parts: Iterable[Expr]) -> Expr:
+    """A linear combination, which opens with a positive term if it has one."""
+    scaled = [product(rational(c), part) for c, part in zip(coefficients, parts, strict=True) if c]
+    return total(sorted(scaled, key=lambda term: isinstance(term, Neg)))
+
+
+def dot(left: Iterable[Expr], right: Iterable[Expr]) -> Expr:
+    return total(product(a, b) for a, b in zip(left, right, strict=True))
+
+
+def matrix(rows: Iterable[Iterable[Expr]]) -> Matrix:
+    return Matrix(tuple(map(tuple, rows)))
+
+
+def column(entries: Iterable[Expr]) -> Matrix:
+    return matrix([entry] for entry in entries)
+
+
+def determinant(rows: Rows) -> Expr:
+    return rows[0][0] if len(rows) == 1 else call("det", matrix(rows))
+
+
+def corner(rows: Rows, order: int) -> Rows:
+    return [row[:order] for row in rows[:order]]
+
+
+def numbered(name: str, *indexes: int) -> Entry:
+    return Entry(name, tuple(map(number, indexes)))
+
+
+def accented(accent: str, variable: Expr) -> Expr:
+    """A hat or the like over the letter alone, clear of its subscript."""
+    assert isinstance(variable, Symbol | Entry)
+    letter, label = without_label(variable.name)
+    name = f"\\{accent}{{{letter}}}" + f"_{{{label}}}" * bool(label)
+    return Entry(name, variable.indexes) if isinstance(variable, Entry) else Symbol(name)
+
+
+def replaced(tree: _N, changes: Mapping[Expr, Expr]) -> _N:
+    """The tree with whole subtrees exchanged, once."""
+
+    def change(node: Expr) -> Expr:
+        return changes[node] if node in changes else node.map(change)
+
+    return change(tree) if isinstance(tree, Expr) else tree.map(change)  # type: ignore[return-value]
+
+
+def factorised(expression: Expr) -> tuple[bool, dict[Expr, int]]:
+    """Whether a product is free of signs and numbers, and the powers of its other factors."""
+    match expression:
+        case Number():
+            return expression is ONE, {}
+        case Neg(body) | Div(body, Number()):
+            return False, factorised(body)[1]
+        case Pow(base, Number(value)) if value.denominator == 1 and value > 0:
+            monic, powers = factorised(base)
+            return monic, {atom: exponent * int(value) for atom, exponent in powers.items()}
+        case Mul(parts):
+            flags, pieces = zip(*map(factorised, parts), strict=True)
+            atoms = dict.fromkeys(atom for piece in pieces for atom in piece)
+            return all(flags), {atom: sum(piece.get(atom, 0) for piece in pieces) for atom in atoms}
+    return True, {expression: 1}
+
+
+class Alphabet:
+    """Hands out letters that neither the user nor the derivation has used."""
+
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = {without_label(name)[0] for name in taken}
+
+    def fresh(self, wishes: str) -> str:
+        spare = r"\xi \zeta \eta \phi \psi \omega \chi \rho \tau \kappa \nu \theta \gamma"
+        spare += " B C F G J K L M R T U V Z"
+        choices = (*wishes.split(), *spare.split())
+        names = (choice + "'" * primes for primes in count() for choice in choices)
+        name = next(name for name in names if name not in self._taken)
+        self._taken.add(name)
+        return name

@@ -1,0 +1,85 @@
+"""The author's pen. Whatever it displays is a definition, a hypothesis or a claim for the core."""
+
+from collections.abc import Iterable, Sequence
+from string import Formatter
+
+from lsqproof.derivation.document import (
+    Block,
+    Chain,
+    Claim,
+    Display,
+    Phrase,
+    Prose,
+    Step,
+    Table,
+)
+from lsqproof.proof.expressions import Given, Node
+
+
+class Writer:
+    def __init__(self, **vocabulary: Phrase) -> None:
+        self.steps: list[Step] = []
+        self.givens: list[Given] = []
+        self.vocabulary = vocabulary
+        self.formulas: dict[str, Display] = {}
+
+    def step(self, title: str) -> None:
+        self.steps.append(Step(title))
+
+    def add(self, block: Block) -> None:
+        self.steps[-1].blocks.append(block)
+
+    def say(self, template: str, **holes: Phrase | Prose) -> None:
+        """A paragraph. Each `{hole}` is filled from `holes`, or else from the vocabulary."""
+        self.add(prose(template, **{**self.vocabulary, **holes}))
+
+    def table(self, *rows: Iterable[str | Node]) -> None:
+        self.add(Table(tuple(map(tuple, rows))))
+
+    def keep(self, name: str) -> None:
+        """Let the last display be asked for alone."""
+        self.formulas[name] = self.steps[-1].displays[-1]
+
+    def cite(self, theorem: str) -> None:
+        self.steps[-1].theorems.append(theorem)
+
+    def suppose(self, *givens: Given) -> None:
+        """Hypotheses that the prose states, in force from here on."""
+        self.givens.extend(givens)
+
+    def define(self, *chains: Chain, packed: bool = False) -> None:
+        """The first link of each chain is in force from here on; the others are claims."""
+        self.add(Display(chains, packed))
+        for first, *rest in (chain.links for chain in chains):
+            self.suppose(first)
+            self.steps[-1].claims += [Claim(link, tuple(self.givens)) for link in rest]
+
+    def impose(self, *chains: Chain) -> None:
+        """Conditions, which hold only for the claims that name them."""
+        self.add(Display(chains, packed=True))
+
+    def show(self, *chains: Chain, given: Sequence[Given] = (), packed: bool = False) -> None:
+        self.add(Display(chains, packed))
+        self.check(*chains, given=given)
+
+    def check(self, *chains: Chain, given: Sequence[Given] = ()) -> None:
+        """Claims that the prose makes in words."""
+        givens = (*self.givens, *given)
+        self.steps[-1].claims += [Claim(link, givens) for chain in chains for link in chain.links]
+
+
+def prose(template: str, **holes: Phrase | Prose) -> Prose:
+    phrases: list[Phrase] = []
+    for words, hole, _, _ in Formatter().parse(template):
+        phrases.append(words)
+        if hole:
+            filling = holes[hole]
+            phrases += filling.phrases if isinstance(filling, Prose) else [filling]
+    return Prose(tuple(phrases))
+
+
+def listed(items: Iterable[Phrase]) -> Prose:
+    """`a, b and c`."""
+    *others, last = items
+    phrases = [part for item in others for part in (item, ", ")]
+    return Prose((*phrases[:-1], " and ", last) if others else (last,))
