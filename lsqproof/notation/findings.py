@@ -83,9 +83,9 @@ def describe_condition(condition: Relation) -> str:
         case Relation(Call("det", (matrix,)), "!=", right) if right is ZERO:
             return f"{unicode(matrix)} is invertible"
         case Relation(
-            Sum(Pow(Add((Entry(name) as term, Neg(Mean(body)))), power)), "!=" | ">", right
+            Sum(Pow(Add((Entry(name), Neg(Mean(Entry(same))))), power)), "!=" | ">", right
         ):
-            if right is ZERO and power is TWO and body is term:
+            if right is ZERO and power is TWO and name == same:
                 return f"{unicode(condition)} (the values of {unicode(Symbol(name))} are not all equal)"
         case Relation(Add((left, Neg(Number() as least))), sign, right) if right is ZERO:
             return unicode(Relation(left, sign, least))

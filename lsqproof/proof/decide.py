@@ -1,6 +1,7 @@
 """The only source of verdicts: the prover and the evaluator, each checking the other."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from flint import ctx
@@ -8,8 +9,9 @@ from flint import ctx
 from lsqproof.proof.budget import OutOfTime, time_limit
 from lsqproof.proof.evaluator.numbers import PRECISION
 from lsqproof.proof.evaluator.trials import Trials
-from lsqproof.proof.explanation import Explainer, as_written
-from lsqproof.proof.expressions import Given, Relation
+from lsqproof.proof.explanation.certificates import Certificates
+from lsqproof.proof.explanation.written import as_written
+from lsqproof.proof.expressions import Expr, Given, Relation
 from lsqproof.proof.prover.proving import Proof, Prover
 from lsqproof.proof.statement.expansion import Expansion
 from lsqproof.proof.statement.givens import Givens
@@ -137,17 +139,18 @@ def _retested(
     decision = Decision("proved", proof.reason, tuple(dict.fromkeys(listed)))
     if not explain:
         return decision
-    explainer = Explainer(prover.normal)
-    try:
+    with suppress(Undecided, ZeroDivisionError), time_limit(seconds / 8):
         if proof.common is not None:
-            return replace(decision, certificate=explainer.grid(proof.common))
+            return replace(decision, certificate=Certificates(prover.normal).grid(proof.common))
         if proof.squares is not None:
-            equality = (
-                explainer.equality(proof.squares) if problem.claim.sign in ("<=", ">=") else None
-            )
-            return replace(
-                decision, certificate=explainer.certificate(proof.squares), equality=equality
-            )
-    except Undecided:
-        pass
+            decision = _with_squares(decision, prover, proof.squares)
+            again = Prover(problem, quoting=False)
+            if (plainer := again.prove()) and plainer.squares:
+                decision = _with_squares(decision, again, plainer.squares)
     return decision
+
+
+def _with_squares(decision: Decision, prover: Prover, squares: Expr) -> Decision:
+    explainer, weak = Certificates(prover.normal), prover.problem.claim.sign in ("<=", ">=")
+    equality = explainer.equality(squares) if weak else None
+    return replace(decision, certificate=explainer.certificate(squares), equality=equality)

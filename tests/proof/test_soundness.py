@@ -10,7 +10,7 @@ from lsqproof.proof.budget import time_limit
 from lsqproof.proof.decide import decide
 from lsqproof.proof.evaluation import holds_at
 from lsqproof.proof.evaluator.trials import Trials
-from lsqproof.proof.explanation import Explainer
+from lsqproof.proof.explanation.forms import Forms
 from lsqproof.proof.expressions import (
     ONE,
     ZERO,
@@ -123,7 +123,7 @@ def normal_form_agrees(tree, givens):
     try:
         with time_limit(0.3), ctx.workprec(256):
             prover = Prover(posed(Relation(tree, "=", tree), givens))
-            form = Explainer(prover.normal).grid(prover.prove().common)
+            form = Forms(prover.normal).grid(prover.prove().common)
             return (
                 counterexample(Relation(tree, "=", form), givens, prover.normal.conditions) is None
             )

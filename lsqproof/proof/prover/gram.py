@@ -73,15 +73,15 @@ def frames(algebra: Algebra, *polys: Poly) -> Iterator[Frame]:
             roots = [root * u for c, u in usable if (root := _exact_root(c / weight))]
             if weight == UNITY and (size.slots & slots or any(c in roots for c, _ in squares)):
                 roots.append(UNITY)
+            # A sequence that is summed but never squared goes last, where its pivot is unused.
+            alone = [
+                v for c, u in usable if algebra.as_atom(v := c / weight * u) and v not in roots
+            ]
             if roots:
-                bases.append(
-                    (
-                        weight,
-                        sorted(
-                            set(roots), key=lambda v: (v != UNITY, v.top.support, len(v.bottom))
-                        ),
-                    )
+                ordered = sorted(
+                    set(roots), key=lambda v: (v != UNITY, v.top.support, len(v.bottom))
                 )
+                bases.append((weight, ordered + alone * (UNITY in roots)))
         for weight, vectors in sorted(bases, key=lambda base: -len(base[1]))[:3]:
             names = {a.label for v in vectors for a in algebra.atoms_of(v) if a.kind == "entry"}
             places = [a.parts[0] for a in atoms if a.kind == "entry" and a.label in names]

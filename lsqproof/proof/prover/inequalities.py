@@ -115,7 +115,7 @@ class Search:
                 if self.ratio(larger, False, depth) and (
                     found := self.ratio(difference, strict, depth)
                 ):
-                    yield Div(found, Quoted(conjugate))
+                    yield Div(found, Quoted(conjugate)) if gap else Quoted(Ratio(poly))
 
     def _gram(self, poly: Poly, strict: bool, depth: int) -> Iterator[Expr | None]:
         algebra = self.algebra
@@ -140,25 +140,22 @@ class Search:
     def _square(self, poly: Poly, strict: bool, depth: int) -> Iterator[Expr | None]:
         """4a(av² + bv + c) = (2av + b)² + (4ac − b²)."""
         algebra = self.algebra
-        for atom in sorted(algebra.atoms_of(poly), key=lambda atom: atom.kind != "symbol"):
-            degrees = poly.by_degree(atom.slot)
-            if max(degrees) != 2 or atom.kind == "size":
+        quadratics = {a: d for a in algebra.atoms_of(poly) if max(d := poly.by_degree(a.slot)) == 2}
+        for atom in sorted(
+            quadratics, key=lambda v: (v.kind != "symbol", len(quadratics[v][2].terms))
+        ):
+            a, b, c = (Ratio(quadratics[atom].get(k, Poly({}))) for k in (2, 1, 0))
+            if atom.kind == "size" or not (lead := self.ratio(a, False, depth)):
                 continue
-            a, b, c = (Ratio(degrees.get(k, Poly({}))) for k in (2, 1, 0))
-            if not (lead := self.ratio(a, False, depth)):
-                continue
-            if not b:
-                rest = self.ratio(c, strict, depth)
-                yield rest and Add((Mul((lead, _power(Quoted(atom.value), 2))), rest))
-                if strict and is_nonzero(algebra, atom.value) and self.ratio(a, True, depth):
-                    yield self.ratio(c, False, depth) and self.poly(poly, False, depth)
-            else:
-                # Where a = 0 the discriminant forces b = 0, and only c is left.
-                if not (self.ratio(a, True, 0) or self.ratio(c, False, depth)):
-                    continue
+            centred = atom.value + b / (a + a)
+            square = Mul((lead, _power(Quoted(centred), 2)))
+            if not b or self.ratio(a, True, 0):
+                settles = strict and is_nonzero(algebra, centred) and self.ratio(a, True, depth)
+                rest = self.ratio(c - b**2 / (Ratio.of(4) * a), strict and not settles, depth + 1)
+                yield rest and Add((square, rest))
+            elif self.ratio(c, False, depth):  # where a = 0, this forces b = 0 and leaves c
                 rest = self.ratio(Ratio.of(4) * a * c - b**2, strict, depth + 1)
-                square = _power(Quoted(atom.value + b / (a + a)), 2)
-                yield rest and Add((Mul((lead, square)), Div(rest, Mul((number(4), lead)))))
+                yield rest and Add((square, Div(rest, Mul((number(4), lead)))))
             if atom.kind in ("symbol", "slope") and not strict:
                 return  # completing the square in a free variable loses nothing
 

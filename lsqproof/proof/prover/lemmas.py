@@ -31,12 +31,14 @@ def add_lemmas(algebra: Algebra, value: Ratio) -> None:
             assume_nonnegative(algebra, fact, False)
 
 
-def add_written_sums(algebra: Algebra, sums: dict[Ratio, WrittenSum]) -> None:
+def add_written_sums(algebra: Algebra, sums: dict[Ratio, WrittenSum], quoting: bool) -> None:
     """What the sums show before they are expanded: squares, and Cauchy and Schwarz."""
     for index, length in dict.fromkeys((s.variable, s.length) for s in sums.values()):
         bodies = {s.summand: value for value, s in sums.items() if s.variable is index}
         signed = {body: value for body, value in bodies.items() if plain_ratio(algebra, body)}
-        small = {body: value for body, value in bodies.items() if len(body.top.terms) < 12}
+        small = {
+            body: value for body, value in bodies.items() if quoting and len(body.top.terms) < 12
+        }
         facts = [*signed.values(), *_cauchy_schwarz(algebra, small, {UNITY: length} | signed)]
         for fact in facts:
             assume_nonnegative(algebra, algebra.tidy(fact), False)

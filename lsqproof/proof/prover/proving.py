@@ -33,8 +33,9 @@ class Proof:
 
 
 class Prover:
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+    def __init__(self, problem: Problem, quoting: bool = True) -> None:
+        """Unless `quoting`, a classical inequality is derived anew, which shows its squares."""
+        self.problem, self.quoting = problem, quoting
         self.calculus = Calculus(problem)
         self.normal = Normaliser(problem)
         self.algebra = self.normal.algebra
@@ -57,6 +58,8 @@ class Prover:
             learned = self._knowledge() != known
             if claim.sign == "=" and self._settled(left) == self._settled(right):
                 return Proof("both sides have one normal form", common=left)
+            if claim.sign != "=" and attempt < 3 and rewriting.complete(algebra, overlaps):
+                continue  # a search for squares is too long to make on stale words
             self.equations = Equations(algebra, list(self.assumptions.zeros))
             if proof := self._relation(claim, left, right):
                 return proof
@@ -177,7 +180,7 @@ class Prover:
         for form in forms:
             if found := Search(algebra).ratio(form, strict, 0):
                 return found
-        add_written_sums(algebra, self.normal.sums)
+        add_written_sums(algebra, self.normal.sums, self.quoting)
         self._restate_facts()
         for with_lemmas in (False, True):
             for form in forms:

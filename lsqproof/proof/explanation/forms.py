@@ -1,9 +1,10 @@
-"""Conditions and certificates as trees that a reader can follow. No verdict depends on this."""
+"""Normal forms as trees."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from fractions import Fraction
-from math import isqrt
+from math import isqrt, lcm
+
+from flint import fmpq
 
 from lsqproof.proof.expressions import (
     ONE,
@@ -20,7 +21,6 @@ from lsqproof.proof.expressions import (
     Neg,
     Pow,
     Product,
-    Relation,
     Sum,
     Symbol,
     Vector,
@@ -28,70 +28,44 @@ from lsqproof.proof.expressions import (
     number,
 )
 from lsqproof.proof.prover.algebra import Atom
-from lsqproof.proof.prover.facts import is_nonzero
+from lsqproof.proof.prover.facts import plain_ratio
 from lsqproof.proof.prover.gram import Frame
 from lsqproof.proof.prover.grids import Grid
-from lsqproof.proof.prover.inequalities import Quoted
 from lsqproof.proof.prover.inverses import separated
 from lsqproof.proof.prover.letters import Letter
 from lsqproof.proof.prover.normal import Normaliser
 from lsqproof.proof.prover.polynomials import Poly
-from lsqproof.proof.prover.ratios import NOUGHT, UNITY, Ratio
+from lsqproof.proof.prover.ratios import UNITY, Ratio
 from lsqproof.proof.prover.rewriting import is_uniform
 from lsqproof.proof.prover.words import transpose
-from lsqproof.proof.statement.expansion import Expansion
-from lsqproof.proof.statement.trees import BOUND, Binder, Held, Within, Zeros
+from lsqproof.proof.statement.trees import BOUND
 from lsqproof.proof.verdicts import Undecided
 
 Names = dict[Atom, Expr]  # what each index is called
 
 
-def as_written(expansion: Expansion, tree: Expr) -> Expr:
-    """An expanded tree with its definitions folded up and its indexes under their own names."""
-    done: dict[tuple[Expr, bool], Expr] = {}
-
-    def visit(node: Expr, fold: bool) -> Expr:
-        if (node, fold) not in done:
-            known = expansion.written.get(node) if fold and node.children else None
-            match known or node:
-                case Held(body) | Within(body, _):
-                    result = visit(body, fold)
-                case Zeros():
-                    result = ZERO
-                case Symbol(name):
-                    result = Symbol(name.rstrip(BOUND).rstrip("*").replace("noise", "i"))
-                case other:
-                    result = other.map(lambda child: visit(child, fold and not known))
-                    if isinstance(result, Binder):
-                        result = replace(result, index=result.index.rstrip(BOUND))
-            done[node, fold] = result
-        return done[node, fold]
-
-    return visit(tree, True)
-
-
-def _times(factors: list[Expr]) -> Expr:
+def times(factors: list[Expr]) -> Expr:
     flat = [p for f in factors for p in (f.factors if isinstance(f, Mul) else (f,)) if p is not ONE]
     return Mul(tuple(flat)) if len(flat) > 1 else flat[0] if flat else ONE
 
 
-def _plus(terms: list[Expr]) -> Expr:
+def plus(terms: list[Expr]) -> Expr:
     flat = [p for t in terms for p in (t.terms if isinstance(t, Add) else (t,)) if p is not ZERO]
     flat.sort(key=lambda term: isinstance(term, Neg))
     return Add(tuple(flat)) if len(flat) > 1 else flat[0] if flat else ZERO
 
 
-def _over(top: Expr, bottom: Expr) -> Expr:
+def over(top: Expr, bottom: Expr) -> Expr:
     if isinstance(top, Neg) and bottom is not ONE:
         return Neg(Div(top.body, bottom))
     return top if bottom is ONE or top is ZERO else Div(top, bottom)
 
 
-def _raised(base: Expr, exponent: int) -> Expr:
+def raised(base: Expr, exponent: int) -> Expr:
     return base if exponent == 1 else Pow(base, number(exponent))
 
 
-class Explainer:
+class Forms:
     def __init__(self, normal: Normaliser) -> None:
         self.normal, self.algebra = normal, normal.algebra
         self._taken = normal.problem.claim.names
@@ -101,72 +75,35 @@ class Explainer:
         rows = tuple(tuple(next(blocks) for _ in grid.columns) for _ in grid.rows)
         return rows[0][0] if len(rows) == 1 == len(rows[0]) else Matrix(rows)
 
-    def certificate(self, tree: Expr) -> Expr:
-        match tree:
-            case Quoted(value):
-                for whole, written in self.normal.sums.items():
-                    scale = value / whole if len(whole.top.terms) > 1 else NOUGHT
-                    if all(len(part.terms) == 1 for part in (scale.top, *scale.bottom)):
-                        named = as_written(self.normal.problem.expansion, written.tree)
-                        return _times([self.ratio(scale, {}), named])
-                return self.ratio(value, {})
-            case Add(terms):
-                return _plus([self.certificate(term) for term in terms])
-            case Mul(factors):
-                parts = [self.certificate(factor) for factor in factors]
-                return ZERO if ZERO in parts else _times(parts)
-            case Div(top, bottom):
-                return _over(self.certificate(top), self.certificate(bottom))
-        return tree.map(self.certificate)
-
-    def equality(self, tree: Expr) -> tuple[Relation, ...]:
-        """The certificate is zero exactly where one of these holds."""
-        match tree:
-            case Mul(factors):
-                return tuple(dict.fromkeys(case for f in factors for case in self.equality(f)))
-            case Div(top, _) | Pow(top, _):
-                return self.equality(top)
-            case Quoted(value) if value:
-                above = [factor for factor, e in value.factors()[1] if e > 0]
-                return tuple(self._zero_of(f) for f in above if not is_nonzero(self.algebra, f))
-        return (Relation(self.certificate(tree), "=", ZERO),)
-
-    def _zero_of(self, factor: Poly) -> Relation:
-        atom = self.algebra.as_atom(factor)
-        if (
-            atom
-            and atom.kind == "pivot"
-            and is_nonzero(self.algebra, atom.label[0].weight)
-            and not atom.label[0].apart
-        ):
-            frame, k = atom.label
-            first, *rest = self._residual_terms(frame, k, self._naming(frame.row, {}))
-            return Relation(first, "=", _plus(rest))
-        return Relation(self.certificate(Quoted(Ratio(factor))), "=", ZERO)
-
     def ratio(self, value: Ratio, names: Names) -> Expr:
-        below = [_raised(self._poly(factor, names), e) for factor, e in value.bottom.items()]
-        return _over(self._poly(value.top, names), _times(below))
+        below = [raised(self.poly(factor, names), e) for factor, e in value.bottom.items()]
+        scale = lcm(*(int(c.q) for c in value.top.terms.values()))
+        return over(self.poly(value.top.times(fmpq(scale)), names), times([number(scale), *below]))
 
-    def _poly(self, poly: Poly, names: Names) -> Expr:
+    def poly(self, poly: Poly, names: Names) -> Expr:
         terms = []
         for monomial, c in sorted(poly.terms.items(), reverse=True):
             factors = sorted(
                 self.algebra.factors_of(monomial), key=lambda f: (f[0].kind == "sum", f[0].slot)
             )
-            parts = [_raised(self._atom(atom, names), e) for atom, e in factors]
-            term = _times([number(Fraction(int(abs(c.p)), int(c.q))), *parts])
+            parts = [self._power(atom, e, names) for atom, e in factors]
+            term = times([number(Fraction(int(abs(c.p)), int(c.q))), *parts])
             terms.append(term if c > 0 else Neg(term))
-        return _plus(terms)
+        return plus(terms)
 
-    def _naming(self, index: Atom, names: Names) -> Names:
+    def _power(self, atom: Atom, exponent: int, names: Names) -> Expr:
+        if atom.kind == "exp":
+            return call("exp", self.ratio(atom.parts[0] * Ratio.of(exponent), names))
+        return raised(self._atom(atom, names), exponent)
+
+    def naming(self, index: Atom, names: Names) -> Names:
         used = self._taken.union(*(name.names for name in names.values()))
         spare = (name for name in [*"ijlrst", f"i_{len(names)}"] if name not in used)
         return {**names, index: Symbol(next(spare))}
 
     def _atom(self, atom: Atom, names: Names) -> Expr:
         if atom.kind in ("sum", "product"):
-            inner = self._naming(atom.label, names)
+            inner = self.naming(atom.label, names)
             (index,) = inner[atom.label].names
             body, high = self.ratio(atom.parts[0], inner), self.ratio(atom.parts[1], names)
             return (Sum if atom.kind == "sum" else Product)(body, index, ONE, high)
@@ -182,12 +119,16 @@ class Explainer:
             case "root":
                 return call("sqrt", *parts)
             case "log":
-                return call("log", call("abs", *parts))
+                return (
+                    call("log", *parts)
+                    if plain_ratio(self.algebra, atom.parts[0])
+                    else call("log", call("abs", *parts))
+                )
             case "power":
                 return Pow(*parts)
             case "delta":
                 return call("delta", *parts, ZERO)
-            case "exp" | "abs" | "sin" | "cos" | "sign" as name:
+            case "abs" | "sin" | "cos" | "sign" as name:
                 return Call(name, parts)
             case "minor":
                 side = isqrt(len(parts))
@@ -219,24 +160,24 @@ class Explainer:
             else Vector(call("delta", Symbol("k"), end), "k", self.ratio(side, names))
             for side, end in zip(sides, ends, strict=True)
         )
-        return _times([ONE if left is ONE else left.T, self._word(word, names), right])
+        return times([ONE if left is ONE else left.T, self._word(word, names), right])
 
     def _word(self, word: tuple[Letter, ...], names: Names) -> Expr:
         if len(word) > 1 and word[0].kind == "ones" and word[1].kind == "diagonal":
-            return _times(
+            return times(
                 [
                     self._block(word[1].entries, word[1].rows, UNITY, names).T,
                     self._word(word[2:], names),
                 ]
             )
         if len(word) > 1 and word[-1].kind == "ones" and word[-2].kind == "diagonal":
-            return _times(
+            return times(
                 [
                     self._word(word[:-2], names),
                     self._block(word[-2].entries, word[-2].rows, UNITY, names),
                 ]
             )
-        return _times([self._letter(letter, names) for letter in word])
+        return times([self._letter(letter, names) for letter in word])
 
     def _letter(self, letter: Letter, names: Names) -> Expr:
         if letter.order[2]:
@@ -284,9 +225,9 @@ class Explainer:
                 a.kind not in ("word", "delta") for a in spanning
             ):
                 raise Undecided("a matrix cannot be written without its indexes")
-            made = _times([self.ratio(rest, names), *parts])
+            made = times([self.ratio(rest, names), *parts])
             terms.append(made if c > 0 else Neg(made))
-        return _plus(terms)
+        return plus(terms)
 
     def _vector(self, cell: Ratio, size: Ratio, names: Names) -> Expr:
         if size == UNITY:
@@ -302,30 +243,30 @@ class Explainer:
         if atom and atom.parts == (row.value,) and atom.label in self.normal.shapes.declared:
             whole = Symbol(atom.label)
             return whole if self.normal.shapes.of(whole)[1] is ONE else whole.T
-        inner = self._naming(row, names)
+        inner = self.naming(row, names)
         (index,) = inner[row].names
         return Vector(self.ratio(cell, inner), index, self.ratio(size, names))
 
     def _inner(self, frame: Frame, names: Names, body: Callable[[Names], Expr]) -> Expr:
-        inner = self._naming(frame.row, names)
+        inner = self.naming(frame.row, names)
         (index,) = inner[frame.row].names
         if len(frame.apart) > 1:
             raise Undecided("a sum that leaves out several terms cannot be written")
         skip = self.ratio(frame.apart[0], names) if frame.apart else None
-        term = _times([self.ratio(frame.weight, inner), body(inner)])
+        term = times([self.ratio(frame.weight, inner), body(inner)])
         return Sum(term, index, ONE, self.ratio(frame.size, names), skip)
 
-    def _residual_terms(self, frame: Frame, k: int, names: Names) -> list[Expr]:
+    def residual_terms(self, frame: Frame, k: int, names: Names) -> list[Expr]:
         """A vector, then its projection on each earlier residual: the steps of Gram and Schmidt."""
         fits = [
-            _times([self._slope(frame, k, j, names), self._residual(frame, j, names)])
+            times([self._slope(frame, k, j, names), self._residual(frame, j, names)])
             for j in range(k)
         ]
         return [self.ratio(frame.vectors[k], names), *fits]
 
     def _residual(self, frame: Frame, k: int, names: Names) -> Expr:
-        first, *fits = self._residual_terms(frame, k, names)
-        return _plus([first, *map(Neg, fits)])
+        first, *fits = self.residual_terms(frame, k, names)
+        return plus([first, *map(Neg, fits)])
 
     def _squared(self, frame: Frame, k: int, names: Names) -> Expr:
         residual = self._residual(frame, k, names)
@@ -333,7 +274,7 @@ class Explainer:
 
     def _slope(self, frame: Frame, k: int, j: int, names: Names) -> Expr:
         def top(inner: Names) -> Expr:
-            return _times([self._residual(frame, j, inner), self.ratio(frame.vectors[k], inner)])
+            return times([self._residual(frame, j, inner), self.ratio(frame.vectors[k], inner)])
 
         total = self._inner(frame, names, top)
         assert isinstance(total, Sum)
