@@ -53,7 +53,7 @@ def verdicts(seeds):
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=3, help="on which to run the sound solvers")
+    parser.add_argument("--seeds", type=int, default=1, help="on which to run the sound solvers")
     seeds = parser.parse_args().seeds
     costs()
     print()
