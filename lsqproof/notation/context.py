@@ -140,6 +140,10 @@ class Context:
             elif token.text in _TRANSPOSES and (token.text != "T" or texts[at - 1] == "^"):
                 before = texts[at - 1]
                 self.transposes |= token.text != "'" or before == ")" or before.isupper()
+            elif token.text == r"\dots":  # the last term shows a size
+                ahead = texts[at + 1 : at + 6]
+                last = ahead[ahead.index("_") + 1 :][:1] if "_" in ahead else []
+                self.indexes.update(filter(_is_letter, last))
             if token.kind not in ("letter", "word") or at < lowered:
                 continue
             script = self._script(cursor, at + 1 + (texts[at + 1] == "'"))
@@ -188,7 +192,7 @@ class Context:
             if above[:1] == ["n"] and not self.sized:
                 self.plain.add("n")
             return
-        summed = set()
+        summed: set[str] = set()
         for place in range(at, min(at + 60, len(texts))):
             if texts[place] in SIGNS or (texts[place] == r"\sum" and summed):
                 break

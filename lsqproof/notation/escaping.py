@@ -58,7 +58,7 @@ def _latex_character(character: str) -> str:
         return " "
     if character in _LATEX or " " < character <= "~":
         return _LATEX.get(character, character)
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     return f"U+{ord(character):04X}"

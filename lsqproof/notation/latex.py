@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 
 from lsqproof.notation.names import emboldened, without_label
-from lsqproof.notation.printer import Printer, barred_body, derivative_parts, powers
+from lsqproof.notation.printer import Printer, barred_body, decimal, derivative_parts, powers
 from lsqproof.proof.expressions import (
     ONE,
     Apply,
@@ -59,7 +59,10 @@ class _Latex(Printer):
         return rf"\left{left} {text} \right{right}" if tall else f"{left} {text} {right}"
 
     def function_name(self, function: str) -> str:
-        return f"\\{function}" if function in _BUILT_IN else rf"\operatorname{{{function}}}"
+        if function == "E":
+            return r"\mathbb{E}"
+        # GitHub refuses \operatorname.
+        return f"\\{function}" if function in _BUILT_IN else rf"\mathrm{{{function}}}"
 
     def name(self, name: str, indexes: tuple[Expr, ...] = ()) -> str:
         head, label = without_label(emboldened(name) if name in self.bold and not indexes else name)
@@ -70,10 +73,7 @@ class _Latex(Printer):
         show = self.show
         match node:
             case Number(value):
-                whole = value.denominator == 1
-                return (
-                    str(value) if whole else rf"\frac{{{value.numerator}}}{{{value.denominator}}}"
-                )
+                return decimal(value) or rf"\frac{{{value.numerator}}}{{{value.denominator}}}"
             case Symbol(name):
                 return self.name(name)
             case Entry(name, indexes):
@@ -89,24 +89,28 @@ class _Latex(Printer):
             case Apply(name, arguments):
                 return self.name(name) + f"({', '.join(map(show, arguments))})"
             case Sum() | Product():
-                below = f"{node.index}={show(node.low)}"
+                start = f"{node.index}={show(node.low)}"
                 if isinstance(node, Sum) and node.skip is not None:
-                    below = rf"\substack{{{below} \\ {node.index} \ne {show(node.skip)}}}"
+                    start = rf"\substack{{{start} \\ {node.index} \ne {show(node.skip)}}}"
                 sign = r"\sum" if isinstance(node, Sum) else r"\prod"
-                return f"{sign}_{{{below}}}^{_script(show(node.high))} {self.summand(node)}"
+                return f"{sign}_{{{start}}}^{_script(show(node.high))} {self.summand(node)}"
             case Mean():
                 return self.mean(node)
             case Derivative():
                 return self.derivative(node)
             case At(body, variables, values):
                 pairs = zip(variables, values, strict=True)
-                point = r",\, ".join(f"{show(name)} = {show(value)}" for name, value in pairs)
+                point = ", ".join(f"{show(name)} = {show(value)}" for name, value in pairs)
                 return rf"\left. {show(body)} \right|_{{{point}}}"
             case Matrix(rows):
                 cells = r" \\ ".join(" & ".join(map(show, row)) for row in rows)
-                return rf"\begin{{bmatrix}} {cells} \end{{bmatrix}}"
-            case Identity(size):
-                return "I" if size is None else f"I_{_script(show(size))}"
+                if len(rows[0]) <= 10:  # the most that amsmath sets
+                    return rf"\begin{{bmatrix}} {cells} \end{{bmatrix}}"
+                return (
+                    rf"\left[ \begin{{array}}{{{'c' * len(rows[0])}}} {cells} \end{{array}} \right]"
+                )
+            case Identity():
+                return f"I_{_script(show(node.size))}" if node.size else "I"
             case Vector(body, _, size):
                 if body is ONE:
                     return rf"\mathbf{{1}}_{_script(show(size))}"
@@ -126,7 +130,7 @@ class _Latex(Printer):
         match node:
             case Div(Number() as above, Number() as below):
                 return f"{self.term(above)}/{self.term(below)}"
-            case Number(value):
+            case Number(value) if not decimal(value):
                 return str(value)
         return self.show(node)
 
@@ -169,7 +173,7 @@ class _Latex(Printer):
             case [Pow(Symbol(name) as vector, _)] if variables[1:] and name in self.bold:
                 below = [vector, vector.T]
         above = r"\partial" + (f"^{_script(str(len(variables)))}" if variables[1:] else "")
-        bottom = r" \, ".join(rf"\partial {self.show(variable)}" for variable in below)
+        bottom = " ".join(rf"\partial {self.show(variable)}" for variable in below)
         if self.is_fraction(node):
             return rf"\frac{{{above} {self.show(body)}}}{{{bottom}}}"
         return rf"\frac{{{above}}}{{{bottom}}} {self.operand(body)}"
@@ -181,7 +185,7 @@ def latex_lines(node: Expr, width: int = 70, bold: Container[str] = ()) -> list[
     if printed_width(text) <= width:
         return [text]
     cuts, grouped, nested = [(0, 0)], 0, 0
-    pieces = []
+    pieces: list[str] = []
     for piece in re.split(r"(\\begin|\\end|\\left.|\\right.|[{}()\[\]]| [+-] )", text):
         grouped += (piece in ("{", r"\begin")) - (piece in ("}", r"\end"))
         nested += (piece[-1:] in ("(", "[")) - (piece[-1:] in (")", "]"))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
 from itertools import groupby
 
 from lsqproof.proof.expressions import (
@@ -30,6 +32,8 @@ from lsqproof.proof.expressions import (
     number,
 )
 
+_UNBRACKETED = ("log", "sin", "cos", "det")
+
 
 def substituted(node: Expr, old: Expr, new: Expr) -> Expr:
     if node is old or not old.names <= node.names:
@@ -48,6 +52,16 @@ def negated(node: Expr) -> Expr | None:
             factors = rest if value == -1 and rest else [number(-value), *rest]
             return factors[0] if len(factors) == 1 else Mul(tuple(factors))
     return None
+
+
+def decimal(value: Fraction) -> str | None:
+    """The number's digits, if they end within 30 places."""
+    if value.denominator == 1:
+        return str(Decimal(value.numerator))  # str(int) refuses very long numbers
+    if 10**30 % value.denominator:
+        return None
+    whole, places = divmod(int(abs(value) * 10**30), 10**30)
+    return f"{'-' * (value < 0)}{whole}.{places:030}".rstrip("0")
 
 
 def derivative_parts(node: Expr) -> tuple[Expr, list[Expr]]:
@@ -78,7 +92,7 @@ def open_indexes(node: Expr) -> set[str]:
 
 def _is_bare(node: Expr) -> bool:
     return isinstance(node, Symbol | Entry | Mean | Identity) or (
-        isinstance(node, Number) and node.value >= 0 and node.value.denominator == 1
+        isinstance(node, Number) and node.value >= 0 and decimal(node.value) is not None
     )
 
 
@@ -137,7 +151,7 @@ class Printer(ABC):
             return self.show(node) if plain and isinstance(node, Sum) else self.wrapped(node)
         if rest and isinstance(node, Derivative) and not self.is_fraction(node):
             return self.wrapped(node)
-        if rest and isinstance(node, Call) and node.function in ("log", "sin", "cos", "det"):
+        if rest and isinstance(node, Call) and node.function in _UNBRACKETED:
             return self.function(node, bare=False)
         return self.wrapped(node) if isinstance(node, At) else self.term(node)
 
@@ -182,10 +196,9 @@ class Printer(ABC):
 
     def function(self, node: Call, bare: bool = True) -> str:
         name = self.function_name(node.function)
-        (first, *rest) = node.arguments
-        if bare and node.function in ("log", "sin", "cos", "det"):
-            if isinstance(first, Symbol | Entry | Matrix) and not rest:
-                return f"{name} {self.show(first)}"
+        first = node.arguments[0]
+        if bare and node.function in _UNBRACKETED and isinstance(first, Symbol | Entry | Matrix):
+            return f"{name} {self.show(first)}"
         if node.function == "diag" and isinstance(first, Vector) and first.body.names:
             return name + self.bracketed(self.listed(first))
         inside = ", ".join(map(self.show, node.arguments))

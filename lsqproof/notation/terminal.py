@@ -5,7 +5,14 @@ import unicodedata
 from collections.abc import Sequence
 
 from lsqproof.notation.names import without_label
-from lsqproof.notation.printer import Printer, barred_body, derivative_parts, negated, powers
+from lsqproof.notation.printer import (
+    Printer,
+    barred_body,
+    decimal,
+    derivative_parts,
+    negated,
+    powers,
+)
 from lsqproof.notation.vocabulary import ACCENTS, GREEK
 from lsqproof.proof.expressions import (
     ONE,
@@ -93,7 +100,7 @@ class _Unicode(Printer):
 
     def factor(self, node: Expr, rest: Sequence[Expr]) -> str:
         fraction = isinstance(node, Div | Derivative) or (
-            isinstance(node, Number) and node.value.denominator > 1
+            isinstance(node, Number) and not decimal(node.value)
         )
         return self.wrapped(node) if rest and fraction else super().factor(node, rest)
 
@@ -104,7 +111,7 @@ class _Unicode(Printer):
         return self.wrapped(node) if reaches else self.show(node)
 
     def below(self, node: Expr) -> str:
-        fraction = isinstance(node, Number) and node.value.denominator > 1
+        fraction = isinstance(node, Number) and not decimal(node.value)
         plain = not (isinstance(node, Mul) or fraction or negated(node))
         return self.above(node) if plain else self.wrapped(node)
 
@@ -112,13 +119,13 @@ class _Unicode(Printer):
         show = self.show
         match node:
             case Number(value):
-                return str(value)
+                return decimal(value) or str(value)
             case Symbol(name):
                 return self.name(name)
             case Entry(name, indexes):
                 return self.name(name, indexes)
-            case Div(above, below):
-                top, bottom = self.above(above), self.below(below)
+            case Div():
+                top, bottom = self.above(node.numerator), self.below(node.denominator)
                 return f"{top} / {bottom}" if " " in top + bottom else f"{top}/{bottom}"
             case Pow(base, exponent):
                 return self.base(base) + _script(show(exponent), "^")
@@ -149,8 +156,8 @@ class _Unicode(Printer):
                 return f"({show(body)} at {', '.join(f'{show(a)} = {show(b)}' for a, b in pairs)})"
             case Matrix(rows):
                 return f"[{'; '.join(', '.join(map(show, row)) for row in rows)}]"
-            case Identity(size):
-                return "I" + (_script(show(size), "_") if size else "")
+            case Identity():
+                return "I" + (_script(show(node.size), "_") if node.size else "")
             case Vector(body, _, size):
                 return "1" + _script(show(size), "_") if body is ONE else f"({self.listed(node)})ᵀ"
             case Relation(left, sign, right):

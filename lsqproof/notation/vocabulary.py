@@ -43,7 +43,7 @@ SYNONYMS = _spellings(
         r"\vdots": "⋮",
         r"\top": r"\intercal ⊤ ⊺",
         r"\dagger": r"\dag †",
-        r"\sum": "∑ Σ",
+        r"\sum": "∑",
         r"\prod": "∏",
         r"\partial": "∂",
         r"\nabla": r"\triangledown \bigtriangledown ∇",
@@ -54,7 +54,7 @@ SYNONYMS = _spellings(
         r"\log": r"\ln",
         r"\tr": r"\Tr \trace",
         r"\E": r"\mathbb{E} \mathds{E} 𝔼",
-        r"\Var": r"\var \mathbb{V}",
+        r"\Var": r"\var \mathbb{V} \mathbb{D}",
         r"\Cov": r"\cov",
         r"\sign": r"\sgn",
         r"\mathbb{R}": r"\R \Reals \reals ℝ",
@@ -88,7 +88,7 @@ SYNONYMS = _spellings(
         r"\in": "∈",
         r"\sim": r"\thicksim ∼",
     }
-) | {letter: command for command, letter in GREEK.items() if letter != "Σ"}
+) | {letter: command for command, letter in GREEK.items()}
 
 SIGNS = {"=": "=", ":=": ":=", r"\ne": "!=", "<": "<", ">": ">", r"\le": "<=", r"\ge": ">="} | {
     f"\\{sign}": sign for sign in words("succ succeq prec preceq approx equiv propto in sim")
@@ -104,10 +104,13 @@ BRACKETS = {
     r"\begin": r"\end",
 }
 
+CLOSERS = frozenset(BRACKETS.values())
+
 # Typed without a backslash, or inside \mathrm, \text or \operatorname.
 FUNCTION_WORDS = _spellings(
     {
         r"\log": "log ln",
+        r"\lg": "lg",
         r"\exp": "exp",
         r"\sqrt": "sqrt",
         r"\abs": "abs",
@@ -131,8 +134,10 @@ PROSE_WORDS = words(
     "and or for all each every any if where with when is are not the iid const constant"
 )
 
-BOLD = words(r"\mathbf \boldsymbol \bm \pmb \bold \boldmath \mathbfit \symbf \vec \underline")
-UPRIGHT = words(r"\mathrm \mathit \mathsf \mathtt \mathnormal \mathop \operatorname \boxed")
+BOLD = words(
+    r"\mathbf \boldsymbol \bm \pmb \bold \boldmath \mathbfit \symbf \vec \overrightarrow \underline"
+)
+UPRIGHT = words(r"\mathrm \mathit \mathsf \mathtt \mathnormal \mathop \operatorname \boxed \cancel")
 TEXT = words(r"\text \textrm \textit \textsf \texttt \textnormal \textup \textbf \mbox \hbox")
 SIZES = words(
     r"""\left \right \middle \big \Big \bigg \Bigg \bigl \Bigl \biggl \Biggl \bigr \Bigr \biggr

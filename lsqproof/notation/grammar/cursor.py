@@ -3,8 +3,10 @@
 from collections.abc import Callable, Container, Hashable, Iterator
 from typing import NoReturn, TypeVar
 
-from lsqproof.notation.tokens import ReadError, Span, Token, tokenize
-from lsqproof.notation.vocabulary import BRACKETS
+from lsqproof.notation.grammar.scanner import tokenize
+from lsqproof.notation.grammar.tidying import partners
+from lsqproof.notation.tokens import ReadError, Span, Token
+from lsqproof.notation.vocabulary import BRACKETS, CLOSERS
 
 MAX_NESTING = 50
 MAX_READINGS = 64
@@ -12,15 +14,13 @@ MAX_READINGS = 64
 Range = tuple[int, int]  # of tokens
 T = TypeVar("T")
 
-_CLOSERS = frozenset(BRACKETS.values())
-
 
 class Cursor:
     def __init__(self, text: str) -> None:
         self.text = text
         self.tokens = tokenize(text)
         self.texts = [token.text for token in self.tokens]
-        self.partner = _partners(self.texts)
+        self.partner = partners(self.texts)
         self.at, self.end = 0, len(self.tokens)
         self.depth = 0
         self.choices: dict[Hashable, int] = {}
@@ -60,7 +60,7 @@ class Cursor:
         shown = self.text[token.start : token.end][:40]
         if token.kind in ("prose", "word"):
             self.fail(f"the words `{shown}` are not read as mathematics")
-        if token.text in _CLOSERS or (token.text in BRACKETS and self.at not in self.partner):
+        if token.text in CLOSERS or (token.text in BRACKETS and self.at not in self.partner):
             self.fail(f"`{shown}` has no matching bracket")
         if token.text in (r"\quad", r"\\"):
             self.fail("what follows the gap was not read", (self.at + 1, self.end))
@@ -79,7 +79,7 @@ class Cursor:
         token = self.token
         if token.text == "{":
             return self.group()
-        if not token.text or token.text in BRACKETS or token.text in _CLOSERS:
+        if not token.text or token.text in BRACKETS or token.text in CLOSERS:
             self.fail("an argument in braces is missing")
         if (
             token.kind == "number"
@@ -116,6 +116,9 @@ class Cursor:
         cuts = [part[0] - 1, *self.find(part, texts), part[1]]
         return [(cuts[k] + 1, cuts[k + 1]) for k in range(len(cuts) - 1)]
 
+    def is_bracketed(self, part: Range) -> bool:
+        return self.partner.get(part[0]) == part[1] - 1
+
     def spelled(self, part: Range) -> list[str]:
         return self.texts[part[0] : part[1]]
 
@@ -145,18 +148,3 @@ class Cursor:
             if len(queue) > MAX_READINGS:
                 self.fail(f"this can be read in over {MAX_READINGS} ways; add brackets", part)
         return tuple(found)
-
-
-def _partners(texts: list[str]) -> dict[int, int]:
-    """Where each bracket closes. One that does not is left out, to be reported if it is met."""
-    partner: dict[int, int] = {}
-    opened: list[int] = []
-    for at, text in enumerate(texts):
-        if text in BRACKETS:
-            opened.append(at)
-        elif text in _CLOSERS:
-            while text == "}" and opened and texts[opened[-1]] != "{":
-                opened.pop()
-            if opened and BRACKETS[texts[opened[-1]]] == text:
-                partner[opened.pop()] = at
-    return partner

@@ -48,14 +48,16 @@ def general_term(
     while before and before[-1] is substituted(body, Symbol(index), number(first - 1)):
         first -= 1
         before.pop()
-    if isinstance(high, Add) and high.terms[1:] == (Neg(ONE),):
-        if after and after[0] is substituted(body, Symbol(index), high.terms[0]):
-            high = high.terms[0]
-            after.pop(0)
+    last = high.terms[0] if isinstance(high, Add) and high.terms[1:] == (Neg(ONE),) else None
+    if last and after[:1] == [substituted(body, Symbol(index), last)]:
+        high, after = last, after[1:]
     # `x_1 + x_3 + \dots + x_n` and `2 + \dots + 2n` go in other steps.
-    if first > 1 and (not before or _generalised(before[-1], body, body, set()) is not None):
-        if before or isinstance(body, Symbol) or isinstance(high, Number):
-            reader.fail(_UNCLEAR, place)
+    if before:
+        strides = _generalised(before[-1], body, Symbol(index), ends) is not None and bool(ends)
+    else:
+        strides = isinstance(body, Symbol) or isinstance(high, Number)
+    if strides and (before or first > 1):
+        reader.fail(_UNCLEAR, place)
     return before, Sum(body, index, number(first), high), after
 
 

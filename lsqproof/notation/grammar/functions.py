@@ -25,12 +25,13 @@ from lsqproof.proof.expressions import (
     Pow,
     Symbol,
     call,
+    number,
 )
 
 if TYPE_CHECKING:
     from lsqproof.notation.grammar.reader import Reader
 
-FUNCTIONS = words(r"\log \exp \abs \sign \sin \cos \det \tr \rank \diag \E \Var \Cov \Corr")
+FUNCTIONS = words(r"\log \lg \exp \abs \sign \sin \cos \det \tr \rank \diag \E \Var \Cov \Corr")
 NORMS: dict[str, Function] = {"2": "norm", "1": "norm1", "F": "frobenius"}
 NORMAL = words(r"N \mathcal{N} \mathscr{N} \mathrm{Normal} \mathrm{MVN} \mathrm{NID}")
 
@@ -110,6 +111,9 @@ def _built(reader: Reader, function: str, arguments: list[Expr], start: int) -> 
     allowed = {"Cov": (1, 2), "Corr": (2,)}.get(function, (1,))
     if len(arguments) not in allowed:
         reader.fail(f"{function} does not take {len(arguments)} arguments", (start, reader.at))
+    if function == "lg":
+        natural = call("log", *arguments)
+        return natural if reader.choose("lg") else Div(natural, call("log", number(10)))
     if function == "Corr":
         spreads = Mul(tuple(call("sqrt", call("Var", argument)) for argument in arguments))
         return Div(call("Cov", *arguments), spreads)
@@ -168,6 +172,7 @@ def _density(reader: Reader) -> Expr | None:
         isinstance(node, Identity) or (isinstance(node, Symbol) and is_capital(node.name))
         for node in variance.walk()
     )
+    exponent: Expr
     if shape == SCALAR and (isinstance(value, Entry) or not square):
         scale, exponent = tau * variance, Div(deviation**2, Mul((TWO, variance)))
     else:

@@ -23,8 +23,6 @@ from lsqproof.proof.expressions import (
     Entry,
     Expr,
     Identity,
-    Mean,
-    Pow,
     Symbol,
     call,
 )
@@ -33,6 +31,7 @@ if TYPE_CHECKING:
     from lsqproof.notation.grammar.reader import Reader
 
 _USUAL_FUNCTIONS = words(r"f g F \phi \varphi \psi \Phi")
+_FAMILIES = _USUAL_FUNCTIONS | words(r"h p L J P T B \ell")  # as in `h_\theta(x)`, `\phi_j(x)`
 _ARGUMENT_MARKS = words(r", ; \mid")
 
 
@@ -139,15 +138,15 @@ def _exponential(reader: Reader, scripts: Scripts) -> Expr | None:
 def _raised_index(reader: Reader, name: str, part: Range, indexed: bool) -> Expr | None:
     """The `i` of `x^{(i)}`."""
     texts = reader.spelled(part)
-    if texts[:1] == ["("] and reader.partner.get(part[0]) == part[1] - 1 and len(texts) > 2:
+    if texts[:1] == ["("] and reader.is_bracketed(part) and len(texts) > 2:
         inside = part[0] + 1, part[1] - 1
         tokens = reader.tokens[inside[0] : inside[1]]
-        if all(t.text.isdigit() or t.text in "+-" or is_index(reader, t.text) for t in tokens):
-            if len(tokens) == 1 or not reader.choose(("raised", name)):
-                return reader.read(inside)
-    elif reader.context.loose and not indexed and len(texts) == 1 and texts[0] in reader.bound:
-        if stem(name) in ("x", "y") and reader.choose("raised index"):
-            return Symbol(texts[0])
+        counts = all(t.text.isdigit() or t.text in "+-" or is_index(reader, t.text) for t in tokens)
+        is_entry = counts and (len(tokens) == 1 or not reader.choose(("raised", name)))
+        return reader.read(inside) if is_entry else None
+    careless = reader.context.loose and not indexed and stem(name) in ("x", "y")
+    if careless and len(texts) == 1 and texts[0] in reader.bound and reader.choose("raised index"):
+        return Symbol(texts[0])
     return None
 
 
@@ -174,6 +173,11 @@ def _is_part_of_name(reader: Reader, name: str, bold: bool) -> bool:
         return False
     if bold or name in context.shapes or name in context.bold or stem(name).isupper():
         return False
+    beside = (reader.peek(), reader.texts[max(reader.at - 3, 0)] if reader.at > 2 else "")
+    if context.transposes and (
+        name in beside or beside[0] in context.shapes or beside[0].isupper()
+    ):
+        return False
     return reader.choose("prime") == (context.transposes or bool(context.shapes))
 
 
@@ -187,15 +191,22 @@ def _call(reader: Reader, name: str, indexes: list[Expr], start: int) -> Expr | 
     listed = bool(reader.find(inside, _ARGUMENT_MARKS)) or len(reader.find(inside, "|")) % 2 == 1
     if listed and reader.find(inside, (r"\dots",)):
         return None
-    if not listed and name not in context.functions and not _may_be_call(reader, name, inside):
-        return None
     if indexes:
-        if not listed:
+        if not listed and not (stem(name) in _FAMILIES and _is_lone(reader, inside)):
             return None
         reader.fail("a function with an index is not read", (start, close + 1))
+    if not listed and name not in context.functions and not _may_be_call(reader, name, inside):
+        return None
     reader.at = close + 1
     marks = _ARGUMENT_MARKS | {"|"} if len(reader.find(inside, "|")) % 2 else _ARGUMENT_MARKS
     return Apply(name, tuple(map(reader.read, reader.split(inside, marks))))
+
+
+def _is_lone(reader: Reader, inside: Range) -> bool:
+    """Whether the brackets hold one name, and so would be needless in a product."""
+    outer = [reader.tokens[at] for at in reader.outside_brackets(inside)]
+    marks = [token.text for token in outer[1::2]]
+    return len(outer) in (1, 3, 5) and outer[0].kind == "letter" and set(marks) <= {"_", "^"}
 
 
 def _may_be_call(reader: Reader, name: str, inside: Range) -> bool:
@@ -204,11 +215,9 @@ def _may_be_call(reader: Reader, name: str, inside: Range) -> bool:
         return False
     if name.startswith(r"\mathrm") and name not in context.names:
         return len(texts) < 4 or not reader.choose(("call", name))
-    if name.startswith(r"\mathcal"):
+    lone = _is_lone(reader, inside)
+    if name.startswith(r"\mathcal") or (lone and name != stem(name) and stem(name) in _FAMILIES):
         return True
-    # Brackets around a lone name are needless in a product.
-    lone = len(texts) <= 3 and not reader.find(inside, ("+", "-"))
-    lone = lone and isinstance(reader.read(inside), Symbol | Entry | Pow | Mean)
     if lone and reader.texts[inside[1] + 1 : inside[1] + 2] not in (["^"], ["'"]):
         likely = name in _USUAL_FUNCTIONS or name in context.names or name in "hLJQSRC"
         return reader.choose(("call", name)) != likely

@@ -44,7 +44,10 @@ def read_limits(reader: Reader, scripts: Scripts, unstated: str) -> list[Limit]:
 def read_range(reader: Reader, part: Range) -> tuple[Expr, Expr] | None:
     """The ends of `1, \\dots, n`, `\\{1, 2, \\dots, n\\}` or `[n]`."""
     opener = reader.texts[part[0]] if part[0] < part[1] else ""
-    if opener in (r"\{", "[") and reader.partner.get(part[0]) == part[1] - 1:
+    if opener == r"\bar" and reader.is_bracketed((part[0] + 1, part[1])):  # `\overline{1, n}`
+        pair = reader.split((part[0] + 2, part[1] - 1), (",",))
+        return (reader.read(pair[0]), reader.read(pair[1])) if len(pair) == 2 else None
+    if opener in (r"\{", "[") and reader.is_bracketed(part):
         part = part[0] + 1, part[1] - 1
         if opener == "[" and part[1] - part[0] == 1:
             return ONE, reader.read(part)
@@ -118,6 +121,11 @@ def _constrain(
             limit.high = limit.high or chain[-1]
 
 
+def _is_free_before(reader: Reader, letter: str, clause: Range) -> bool:
+    first_sum = next(at for at, text in enumerate(reader.texts) if text in (r"\sum", r"\prod"))
+    return letter in reader.texts[: min(first_sum, clause[0])]
+
+
 def _running(reader: Reader, chain: list[Expr], clause: Range) -> list[str]:
     """Which letters of `i < j` or `j \\ne i` the sum runs over."""
     context = reader.context
@@ -125,9 +133,13 @@ def _running(reader: Reader, chain: list[Expr], clause: Range) -> list[str]:
     sizes = ({"n", "N", "m", "p"} | context.size.names) - context.counters
     free = [letter for letter in letters if letter not in reader.bound and letter not in sizes]
     if len(chain) == 2 and len(free) == 2:
-        body = reader.spelled((reader.at, reader.end))
-        both = free[0] < free[1] and free[1] in body
-        if both and reader.texts[clause[0] + 1] != r"\ne":
+        # `j \ne i` and `j > i` usually run over j alone; `i < j` and `i \ne j` over both.
+        both = free[0] < free[1]
+        if (
+            both
+            and reader.texts[clause[0] + 1] != r"\ne"
+            and not _is_free_before(reader, free[1], clause)
+        ):
             return free
         return free if reader.choose(("pair", clause)) != both else free[:1]
     return free or letters[:1]

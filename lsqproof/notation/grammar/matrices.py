@@ -29,6 +29,8 @@ def bracketed(reader: Reader) -> Expr:
     """Brackets that group, or that hold a list such as `(x_1, \\dots, x_n)^T`."""
     start = reader.at
     inside = reader.group()
+    if len(lines := reader.split(inside, (";",))) > 1:
+        return _rows(reader, [reader.split(line, (",", r"\quad")) for line in lines], inside)
     cells = reader.split(inside, (",", r"\quad"))
     if len(cells) == 1:
         return reader.read(inside)
@@ -45,12 +47,13 @@ def bracketed(reader: Reader) -> Expr:
 
 
 def _cell(reader: Reader, part: Range) -> Expr:
-    return DOTS if reader.spelled(part) in ([r"\dots"], [r"\vdots"]) else reader.read(part)
+    return DOTS if reader.spelled(part) in ([r"\dots"], [r"\vdots"], ["."]) else reader.read(part)
 
 
 def _column(reader: Reader, items: list[Expr], place: Range) -> Expr:
     if DOTS not in items:
         return Matrix(tuple((item,) for item in items))
+    items = [item for k, item in enumerate(items) if items[k : k + 2] != [DOTS, DOTS]]
     if len(distinct := set(items) - {DOTS}) == 1 and items[0] is not DOTS is not items[-1]:
         return Vector(distinct.pop(), "i", reader.context.size)
     before, run, after = general_term(reader, items, place)
@@ -65,7 +68,11 @@ def _column(reader: Reader, items: list[Expr], place: Range) -> Expr:
 
 def environment(reader: Reader, inside: Range) -> Expr:
     lines = [line for line in reader.split(inside, (r"\\",)) if line[0] < line[1]]
-    rows = [[_cell(reader, cell) for cell in reader.split(line, ("&",))] for line in lines]
+    return _rows(reader, [reader.split(line, ("&",)) for line in lines], inside)
+
+
+def _rows(reader: Reader, cells: list[list[Range]], inside: Range) -> Expr:
+    rows = [[_cell(reader, cell) for cell in line] for line in cells]
     width = max(map(len, rows), default=0)
     rows = [[DOTS] * width if set(row) == {DOTS} else row for row in rows]
     if not rows or any(len(row) != width for row in rows):

@@ -241,18 +241,21 @@ class Reader(Cursor):
 
     def braced(self) -> Expr:
         """Braces print nothing, so they group only where brackets would not matter."""
-        before = self.texts[self.at - 1] if self.at else "+"
         inside = self.group()
         node = self.read(inside)
-        if self.find(inside, (r"\over",)):
+        whole = inside[0] - 1, inside[1] + 1
+        if self.find(inside, (r"\over",)) or self.is_bracketed(inside):
             return self.scripted(node)
+        scripted = self.peek() in ("^", "_", "'")
         if isinstance(node, Add | Neg):
-            alone = inside[0] - 1 == self.opened or before not in ("-", "/", *TIMES)
-            after_factor = inside[0] - 1 != self.opened and self.ends_factor(inside[0] - 2)
-            if not alone or after_factor or self.more() or self.peek() in ("^", "'", "/", *TIMES):
-                reason = "braces print nothing; use brackets to group these terms"
-                self.fail(reason, (inside[0] - 1, inside[1] + 1))
-        if isinstance(node, Mul) and self.peek() in ("^", "_", "'"):
+            before = "+" if whole[0] in (0, self.opened) else self.texts[whole[0] - 1]
+            after_factor = before != "+" and self.ends_factor(whole[0] - 1)
+            grouped = before in ("-", "/", *TIMES) or self.peek() in ("/", *TIMES) or self.more()
+            if scripted or after_factor or grouped:
+                self.fail("braces print nothing; use brackets to group these terms", whole)
+        if scripted and self.find(inside, ("/", *sums.OPERATORS)):
+            self.fail("braces print nothing; use brackets to say what is raised", whole)
+        if scripted and isinstance(node, Mul) and not self.choose(("braces", inside)):
             return Mul((*node.factors[:-1], self.scripted(node.factors[-1])))
         return self.scripted(node)
 

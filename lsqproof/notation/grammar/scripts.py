@@ -67,7 +67,7 @@ def raised(reader: Reader, base: Expr, part: Range) -> Expr:
         return Pow(base.T, Neg(ONE))
     if texts in (["+"], [r"\dagger"]):
         return call("pinv", base)
-    if texts[:1] == ["("] and reader.partner.get(part[0]) == part[1] - 1 and len(texts) == 3:
+    if texts[:1] == ["("] and reader.is_bracketed(part) and len(texts) == 3:
         reader.fail("this raised index belongs on a letter", part)
     if texts == ["t"] and "t" not in reader.bound and reader.choose("raised t"):
         return base.T
@@ -102,7 +102,7 @@ def _indexes(reader: Reader, part: Range, paired: bool) -> list[Expr]:
     if len(letters) > 2 and not all(text in reader.bound or text in "ijkl" for text in letters):
         return []
     if not all(is_index(reader, text) for text in letters):
-        counted = any(text in reader.bound or text in ("i", "j") for text in letters)
+        counted = any(text in reader.bound or text in reader.context.counters for text in letters)
         if not counted or any(len(text) > 1 for text in letters):
             return []
     if any(len(token.text) > 9 for token in tokens):
@@ -124,6 +124,7 @@ def label(reader: Reader, part: Range) -> str:
     if any(is_index(reader, token.text) and token.text != "k" for token in tokens):
         reader.fail("this script is neither an index nor a label", part)
     saved, reader.implied = reader.implied, None
-    text = latex(reader.read(part))
+    inside = (part[0] + 1, part[1] - 1) if reader.is_bracketed(part) else part
+    text = ",".join(latex(reader.read(piece)) for piece in reader.split(inside, (",",)))
     reader.implied = saved
     return text

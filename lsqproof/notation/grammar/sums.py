@@ -185,9 +185,22 @@ class _Scope:
             reaches.insert(1, plain[-1][1])
         if holding:
             return reader.expression(reaches[reader.choose(("reach", start), len(reaches))], first)
-        if plain and reader.context.loose and reader.choose("long sums"):
+        if (
+            plain
+            and reader.context.loose
+            and self.may_hold(start, plain)
+            and reader.choose("long sums")
+        ):
             return reader.expression(plain[-1][1], first)
         return first
+
+    def may_hold(self, start: int, terms: list[Range]) -> bool:
+        """Brackets after the sign show the reach; so does a term that is already n times."""
+        reader = self.reader
+        later = set(reader.spelled((terms[0][0], terms[-1][1])))
+        return reader.texts[start] not in "([" and later.isdisjoint(
+            {*OPERATORS, *reader.context.size.names}
+        )
 
     def ends(self) -> bool:
         """A product under a sum ends at an operator or a sum that nothing indexed follows."""
@@ -205,7 +218,8 @@ class _Scope:
     def later_terms(self) -> list[Range]:
         """The terms after the cursor, as far as a sum that takes the index for itself."""
         reader = self.reader
-        terms, start, bars = [], reader.at, 0
+        terms: list[Range] = []
+        start, bars = reader.at, 0
         for at in reader.outside_brackets((reader.at + 1, reader.end)):
             text = reader.texts[at]
             if text in ("|", r"\|"):
@@ -259,8 +273,8 @@ def _extents(reader: Reader, body: Expr, index: str) -> list[tuple[str, tuple[Ex
     found = []
     for node in body.walk():
         if isinstance(node, Entry) and Symbol(index) in node.indexes:
-            if extent := reader.context.extent(node.name, node.indexes.index(Symbol(index))):
-                found.append((node.name, extent))
+            extent = reader.context.extent(node.name, node.indexes.index(Symbol(index)))
+            found += [(node.name, extent)] if extent else []
     return found
 
 

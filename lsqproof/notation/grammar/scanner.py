@@ -1,0 +1,255 @@
+"""LaTeX into tokens that keep their places.
+
+What only decorates is dropped, synonyms become one spelling, and a letter takes in its accents and
+its font, so that `\\boldsymbol{\\hat\\beta}` is one token.
+"""
+
+import re
+
+from lsqproof.notation import vocabulary as known
+from lsqproof.notation.grammar.characters import pieces
+from lsqproof.notation.grammar.tidying import tidied
+from lsqproof.notation.tokens import MAX_LENGTH, Kind, ReadError, Span, Token
+from lsqproof.notation.vocabulary import words
+
+_GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
+_LEXEME = re.compile(
+    rf"""(?P<skip>\s+|(?<!\d)%[^\n]*\n|[\u200b\u2061\u2062\ufeff]
+        |\\(?:label|tag\*?|color|textcolor|cancelto|[vh]?phantom)\s*{_GROUP})
+    |\\(?P<font>math(?:rm|it|sf|tt|cal|scr|bbm?|ds|frak)|operatorname\*?|text[a-z]*|[mh]box)
+        \s*(?:\{{(?P<content>[^{{}}]*)\}}|(?<=\s)(?P<single>[A-Za-z]))
+    |\{{\\rm\s+(?P<roman>[A-Za-z]+)\s*\}}
+    |\\(?:overset|stackrel|underset)\s*(?P<note>{_GROUP}|\\[A-Za-z]+|[^\s{{])\s*
+        (?:\{{\s*(?P<noted>[=<>]|\\(?:sim|[lg]eq?|approx))\s*\}}|(?P<bare>=|\\sim\b))
+    |\\begin\s*\{{array\}}\s*(?:{_GROUP})
+    |\\(?P<edge>begin|end)\s*\{{(?P<environment>[A-Za-z]+)\*?\}}
+    |\\hspace\*?{_GROUP}|\\\\(?:\[[-\d.]+[a-z]{{2}}\])?|\\not\s*=|\\[A-Za-z]+|\\.
+    |[A-Za-z]+|\d+(?:\.\d+)?|(?<![.\w)}}])\.\d+|\.\.\.|[:<>!=]=|\*\*(?=[\s\d(])|.""",
+    re.VERBOSE | re.DOTALL | re.ASCII,
+)
+_KNOWN_ENDINGS = known.NAME_WORDS | words("Var Cov exp log det LL")  # as in `nVar(x)`
+_WORD = re.compile(r"[^\W\d_][^\W_]*(?:(?:\\_|\\ )[^\W_]+)*")
+_DEFINES = re.compile(r"def|\\(Delta|triangle)")
+
+
+def tokenize(text: str) -> list[Token]:
+    if len(text) > MAX_LENGTH:
+        reason = f"a formula may have at most {MAX_LENGTH:,} characters"
+        raise ReadError(reason, text, (MAX_LENGTH, len(text)))
+    scanner = _Scanner(text)
+    if text.isascii():
+        scanner.scan(text)
+    else:
+        prose = {found.start(): found.end() for found in _LEXEME.finditer(text) if found.lastgroup}
+        for piece, span, verbatim in pieces(text, prose):
+            scanner.scan(piece, span[0], None if verbatim else span)
+    return tidied(scanner.tokens, text)
+
+
+class _Scanner:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.tokens: list[Token] = []
+        self.braces: list[tuple[int, bool]] = []  # where each opened, and whether bold was on
+        self.lefts: list[int] = []
+        self.bold = False
+        self.font: Token | None = None  # a font or size command that waits for its argument
+        self.matrices = 0
+        self.width = 0
+
+    def scan(self, piece: str, offset: int = 0, span: Span | None = None) -> None:
+        for found in _LEXEME.finditer(piece):
+            group = found.lastgroup
+            if group == "skip":
+                continue
+            start, end = span or (found.start() + offset, found.end() + offset)
+            if group is None:
+                self.lexeme(found[0], start, end)
+            elif group in ("content", "single", "roman"):
+                self.styled(found["font"] or "mathrm", found[group], start, end)
+            elif group == "environment":
+                self.environment(found["edge"], found[group], start, end)
+            else:
+                defines = found[group] == "=" and _DEFINES.search(found["note"])
+                self.lexeme(":=" if defines else found[group], start, end)
+
+    def lexeme(self, text: str, start: int, end: int) -> None:
+        text = known.SYNONYMS.get(text, text)
+        if text[0].isalpha() and text.isascii():
+            self.letters(text, start, end)
+        elif text in known.GREEK:
+            self.push(text, start, end, "letter")
+        elif text[-1] in "0123456789" and text[0] != "\\":
+            if len(text) == 2 and text.isdigit() and self.last == r"\frac":
+                self.push(text[0], start, start + 1, "number")
+                text, start = text[1], start + 1
+            self.push(text, start, end, "number")
+        elif text == "{":
+            self.braces.append((len(self.tokens) + (self.width > 1), self.bold))
+            self.bold |= self.font is not None and self.font.bold
+            self.push(text, start, end)
+        elif text == "}":
+            self.close_brace(start, end)
+        elif text in known.BOLD or text in known.UPRIGHT or text in known.SIZES:
+            self.font = Token(text, start, end, bold=text in known.BOLD)
+        elif self.font and self.font.text in known.SIZES:
+            self.sized(self.font.text, text, start, end)
+        elif text in known.SPACES or text.startswith(r"\hspace"):
+            self.width += known.SPACES.get(text, 2)
+        elif text == r"\bf":
+            self.bold = True
+        elif text.startswith(r"\begin"):
+            self.environment("begin", "array", start, end)
+        elif text.startswith(r"\not") and text.endswith("="):
+            self.push(r"\ne", start, end)
+        elif text.startswith(r"\\"):
+            self.push(r"\\", start, end)
+        elif text not in known.SILENT and text != "\\\n" and (text != "&" or self.matrices):
+            self.push(text, start, end)
+
+    @property
+    def last(self) -> str:
+        return self.tokens[-1].text if self.tokens else ""
+
+    def push(self, text: str, start: int, end: int, kind: Kind = "mark") -> None:
+        tokens, bold = self.tokens, self.bold
+        if self.width > 1:
+            tokens.append(Token(r"\quad", start, start))
+        self.width = 0
+        if self.font:
+            start, bold = min(start, self.font.start), bold or self.font.bold
+            if text not in known.ACCENTS:
+                self.font = None
+        while kind == "letter" and tokens and tokens[-1].text in known.ACCENTS:
+            accent = tokens.pop()
+            text, start = f"{accent.text}{{{text}}}", accent.start
+        if kind == "letter" and self.last == r"\Delta" and text.lstrip("\\").islower():
+            text, start = rf"\Delta {text}", tokens.pop().start
+        tokens.append(Token(text, start, end, kind, bold))
+
+    def letters(self, run: str, start: int, end: int) -> None:
+        if len(run) == 1:
+            return self.push(run, start, end, "letter")
+        if end - start != len(run):  # raised or lowered characters have no places of their own
+            for letter in run:
+                self.push(letter, start, end, "letter")
+        elif self.last in ("^", "_", r"\frac") or self.last in known.ACCENTS or self.font:
+            self.push(run[0], start, start + 1, "letter")
+            self.letters(run[1:], start + 1, end)
+        elif run in known.FUNCTION_WORDS:
+            self.push(known.FUNCTION_WORDS[run], start, end)
+        elif run in known.PROSE_WORDS:
+            self.push(run, start, end, "prose")
+        elif run in known.NAME_WORDS or run + self.text[end : end + 1] in ("SS_", "MS_", "LL("):
+            self.push(rf"\mathrm{{{run}}}", start, end, "letter")
+        elif run[1:] in _KNOWN_ENDINGS:
+            self.push(run[0], start, start + 1, "letter")
+            self.letters(run[1:], start + 1, end)
+        elif re.search(r"\w[a-z]{3}|^(sum|avg|std|err|res|se|sd|SE|SD|Pr)$", run):
+            self.push(rf"\mathrm{{{run}}}", start, end, "word")
+        else:
+            for at, letter in enumerate(run, start):
+                self.push(letter, at, at + 1, "letter")
+        return None
+
+    def styled(self, font: str, content: str, start: int, end: int) -> None:
+        word, prose = content.strip(), "\\" + font in known.TEXT
+        if font in ("mathcal", "mathscr", "mathbb", "mathbbm", "mathds", "mathfrak"):
+            name = rf"\{font}{{{word}}}"
+            if word == "1":
+                self.font = Token("", start, start, bold=True)
+                self.push(word, start, end, "number")
+            elif name in known.SYNONYMS or not (word.isalpha() and word.isascii()):
+                self.lexeme(name, start, end)
+            else:
+                self.push(name, start, end, "letter" if font[4:] in ("cal", "scr") else "mark")
+        elif word in known.FUNCTION_WORDS:
+            self.push(known.FUNCTION_WORDS[word], start, end)
+        elif word == "E" and font.startswith("operatorname"):
+            self.push(r"\E", start, end)
+        elif (
+            len(word) == 1 and word.isalpha() and word.isascii() and (word == content or not prose)
+        ):
+            if font == "textbf":
+                self.font = Token("", start, start, bold=True)
+            self.push(word, start, end, "letter")
+        elif _WORD.fullmatch(word) and word not in known.PROSE_WORDS:
+            sure = not prose or word in known.NAME_WORDS
+            self.push(rf"\mathrm{{{word}}}", start, end, "letter" if sure else "word")
+        elif not word:
+            self.width += 1
+        elif prose or font.startswith("operatorname") or re.fullmatch(r"[a-z. ]+", word):
+            self.push(" ".join(word.split()) + " ", start, end, "prose")
+        else:
+            self.scan(f"{{{content}}}", end - len(content) - 2)
+
+    def environment(self, edge: str, name: str, start: int, end: int) -> None:
+        if name in known.MATRICES:
+            self.matrices += 1 if edge == "begin" else -1
+            if name == "vmatrix" and edge == "begin":
+                self.push(r"\lvert", start, start)
+            self.push("\\" + edge, start, end)
+            if name == "vmatrix" and edge == "end":
+                self.push(r"\rvert", end, end)
+        elif name not in known.LAYOUTS:
+            self.push(rf"\{edge}{{{name}}}", start, end)
+
+    def sized(self, size: str, text: str, start: int, end: int) -> None:
+        """A bracket after `\\left` or its kin, which may say which way a bar faces."""
+        opens, closes = size.endswith(("left", "l")), size.endswith(("right", "r"))
+        bar = {"|": "vert", r"\|": "Vert", r"\rvert": "vert"}.get(text)
+        if opens:
+            self.lefts.append(len(self.tokens) + (self.width > 1))
+            text = {".": r"\left.", "<": r"\langle"}.get(text, rf"\l{bar}" if bar else text)
+        elif closes:
+            left = self.lefts.pop() if self.lefts else len(self.tokens)
+            partner = self.tokens[left].text if left < len(self.tokens) else ""
+            if bar and partner == r"\left.":
+                self.tokens[left] = self.tokens[left]._replace(text="(")
+                self.push(")", start, start)
+                text = "|"
+            elif bar and partner == rf"\l{bar}":
+                text = rf"\r{bar}"
+            elif text == ">":
+                text = r"\rangle"
+        if text == ".":
+            self.font = None
+        else:
+            self.push(text, start, end)
+
+    def close_brace(self, start: int, end: int) -> None:
+        tokens = self.tokens
+        if not self.braces:
+            return self.push("}", start, end)
+        opened, self.bold = self.braces.pop()
+        self.width, size = 0, len(tokens) - opened - 1
+        if size == 1 and (tokens[-1].kind != "mark" or tokens[-1].text in known.SIGNS):
+            inner, brace = tokens.pop(), tokens.pop()
+            self.font = Token("", brace.start, brace.start, bold=inner.bold)
+            return self.push(inner.text, brace.start, end, inner.kind)
+        before = tokens[opened - 1].text if opened else ""
+        if size == 0 and before not in ("^", "_", r"\frac", "}"):
+            del tokens[-1]
+        elif size < 12 and before in known.ACCENTS and _is_scripted(before, tokens[opened + 1 :]):
+            letter, *scripts = tokens[opened + 1 :]
+            del tokens[opened:]
+            self.font = Token("", letter.start, letter.start, bold=letter.bold)
+            self.push(letter.text, letter.start, letter.end, "letter")
+            tokens += [*scripts[:-1], scripts[-1]._replace(end=end)]
+        else:
+            self.push("}", start, end)
+        return None
+
+
+def _is_scripted(accent: str, tokens: list[Token]) -> bool:
+    """Whether the accent belongs to the first letter alone, as in `\\hat{b_1}`."""
+    if not tokens or tokens[0].kind != "letter":
+        return False
+    scripts = re.sub(r"\{[^{}]*\}", "x", "".join(_class_of(token) for token in tokens[1:]))
+    if accent == r"\bar":
+        return scripts == "_x" and (tokens[-1].kind == "number" or tokens[-1].text == "w")
+    return re.fullmatch(r"([_^]x)+", scripts) is not None
+
+
+def _class_of(token: Token) -> str:
+    return token.text if token.text in ("_", "^", "{", "}") else "x"

@@ -1,0 +1,91 @@
+"""What takes a look at the neighbouring tokens: gaps, remarks, and Σ typed for a sum."""
+
+from lsqproof.notation import vocabulary as known
+from lsqproof.notation.tokens import Token
+from lsqproof.notation.vocabulary import words
+
+_OPERATORS = {*known.SIGNS, *words(r"+ - / * \cdot \times , ; & \quad \\")}
+_REMARKS = {r"\underbrace": "_", r"\overbrace": "^", r"\underbracket": "_"}
+_SUMMANDS = words("x y X Y e w d u (")
+
+
+def tidied(tokens: list[Token], text: str) -> list[Token]:
+    present = {token.text for token in tokens}
+    if not present.isdisjoint(_REMARKS):
+        tokens = _without_remarks(tokens)
+    if r"\Sigma" in present or r"\Pi" in present:
+        tokens = _with_operators(tokens)
+    if not present.isdisjoint((r"\quad", r"\\", r"\left.")):
+        tokens = _without_idle_gaps(tokens, text)
+    return tokens
+
+
+def partners(texts: list[str]) -> dict[int, int]:
+    """Where each bracket closes. One that does not is left out, to be reported if it is met."""
+    partner: dict[int, int] = {}
+    opened: list[int] = []
+    for at, text in enumerate(texts):
+        if text in known.BRACKETS:
+            opened.append(at)
+        elif text in known.CLOSERS:
+            while text == "}" and opened and texts[opened[-1]] != "{":
+                opened.pop()
+            if opened and known.BRACKETS[texts[opened[-1]]] == text:
+                partner[opened.pop()] = at
+    return partner
+
+
+def _without_remarks(tokens: list[Token]) -> list[Token]:
+    """`\\underbrace{a + b}_{why}` is `{a + b}`."""
+    texts = [token.text for token in tokens]
+    partner, dropped = partners(texts), set()
+    for at, text in enumerate(texts):
+        if text in _REMARKS:
+            dropped.add(at)
+            mark = partner.get(at + 1, at + 1) + 1
+            if texts[mark : mark + 1] == [_REMARKS[text]]:
+                dropped.update(range(mark, partner.get(mark + 1, mark + 1) + 1))
+    return [token for at, token in enumerate(tokens) if at not in dropped]
+
+
+def _with_operators(tokens: list[Token]) -> list[Token]:
+    """Σ is a sum where it has limits, or stands before data in a formula with no matrices."""
+    texts = [token.text for token in tokens]
+    statistical = texts.count(r"\Sigma") > 1 or any(t == "i" or r"\bar" in t for t in texts)
+    statistical &= {r"\top", "T", "'"}.isdisjoint(texts)
+    for at, token in enumerate(tokens):
+        if token.text in (r"\Sigma", r"\Pi") and not token.bold:
+            ahead = [*texts[at + 1 : at + 5], "", "", "", ""]
+            limited = ahead[:2] == ["_", "{"] and ahead[3] in ("=", "<", r"\ne")
+            limited |= (
+                ahead[:2] in (["_", "i"], ["_", "j"]) and texts.count(ahead[1]) > 1 and statistical
+            )
+            if limited or (statistical and token.text == r"\Sigma" and ahead[0] in _SUMMANDS):
+                operator = r"\sum" if token.text == r"\Sigma" else r"\prod"
+                tokens[at] = Token(operator, token.start, token.end)
+    return tokens
+
+
+def _without_idle_gaps(tokens: list[Token], text: str) -> list[Token]:
+    """Keep a wide space or a line break only where it parts two things."""
+    kept: list[Token] = []
+    brackets: list[str] = []
+    tokens = [token for token in tokens if token.text != r"\left."]
+    for at, token in enumerate(tokens):
+        if token.text in known.BRACKETS:
+            brackets.append(token.text)
+        elif brackets and token.text == known.BRACKETS[brackets[-1]]:
+            brackets.pop()
+        elif token.text == r"\quad" or (token.text == r"\\" and brackets[-1:] != [r"\begin"]):
+            if not kept or kept[-1].text in _OPERATORS or kept[-1].text in known.BRACKETS:
+                continue
+            after = tokens[at + 1] if at + 1 < len(tokens) else Token(",", 0, 0)
+            if after.text == r"\quad" and token.text == r"\\" and at + 2 < len(tokens):
+                after = tokens[at + 2]
+            # In `[x ~~ 1 ~~ -y]` the minus sign starts an entry.
+            entry = brackets[-1:] == ["["] and after.text == "-" and text[after.end :][:1] != " "
+            closes = after.text in known.CLOSERS or after.text == "."
+            if closes or (after.text in _OPERATORS and not entry):
+                continue
+        kept.append(token)
+    return kept
