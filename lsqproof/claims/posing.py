@@ -8,9 +8,10 @@ from math import prod
 
 from lsqproof.claims.phrases import as_formula
 from lsqproof.notation.context import Context
+from lsqproof.notation.latex import latex
 from lsqproof.notation.reading import Statement, read_statements
 from lsqproof.notation.tokens import ReadError
-from lsqproof.proof.expressions import ONE, ZERO, Entry, Given, Relation, Symbol, call
+from lsqproof.proof.expressions import ONE, ZERO, Entry, Given, Mean, Relation, Sum, Symbol, call
 from lsqproof.proof.statement.trees import scoped
 from lsqproof.proof.verdicts import Undecided
 
@@ -23,6 +24,7 @@ class Posed:
     links: list[list[Relation]] = field(default_factory=list)  # the readings of each
     givens: list[Sequence[Given]] = field(default_factory=list)  # likewise
     bold: set[str] = field(default_factory=set)
+    twofold: set[str] = field(default_factory=set)  # written both bold and plain
 
     def readings(self) -> list[tuple[Given, ...]]:
         """Of the givens together."""
@@ -44,7 +46,8 @@ def pose(claim: object, givens: Sequence[object]) -> Posed:
     # A given may use a name that a later one declares, so what they declare is learned first.
     for text in sorted(texts, key=lambda text: "\\in" not in text.replace("\\infty", "")):
         with suppress(ReadError):
-            _read_given(text, context)
+            for given, *_ in _read_given(text, context):
+                context.names |= _redefined_bars(given)
     for text in texts:
         posed.givens += _read_given(text, context)
     if isinstance(claim, str):
@@ -56,8 +59,16 @@ def pose(claim: object, givens: Sequence[object]) -> Posed:
     if not posed.links:
         raise Undecided("the claim states no equation or inequality")
     _refuse_stray_restrictions(posed)
-    posed.bold = context.bold
+    posed.bold, posed.twofold = context.bold, context.bold & context.plain
     return posed
+
+
+def _redefined_bars(given: Given) -> set[str]:
+    """A bar that a given defines by sums, such as a weighted mean, is a name like any other."""
+    match given:
+        case Relation(Mean() as bar, "=", right) if any(isinstance(n, Sum) for n in right.walk()):
+            return {latex(bar)}
+    return set()
 
 
 def _from_sympy(formula: object) -> list[Given]:

@@ -92,6 +92,8 @@ class _Inquiry:
             signs, decision = ([], without) if without.status == "proved" else (signs, decision)
         if decision.status == "proved":
             return self._proved(decision, [*signs, *decision.conditions], claim, givens)
+        if decision.clash and self.posed.twofold:
+            raise Undecided(f"{min(self.posed.twofold)} is both bold and plain; use two letters")
         if decision.clash:
             return Verdict("refuted", f"the shapes do not fit: {describe_clash(decision.clash)}")
         if (found := decision.counterexample) is None:

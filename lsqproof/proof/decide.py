@@ -143,7 +143,8 @@ def _retested(
         if proof.common is not None:
             return replace(decision, certificate=Certificates(prover.normal).grid(proof.common))
         if proof.squares is not None:
-            decision = _with_squares(decision, prover, proof.squares)
+            if proof.squares not in problem.claim.children:
+                decision = _with_squares(decision, prover, proof.squares)
             again = Prover(problem, quoting=False)
             if (plainer := again.prove()) and plainer.squares:
                 decision = _with_squares(decision, again, plainer.squares)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, product
 
 from flint import arb, fmpq
 
@@ -11,7 +11,7 @@ from lsqproof.proof.evaluator.numbers import Real, Undefined
 from lsqproof.proof.evaluator.points import Key, Point, exported, rows_of
 from lsqproof.proof.evaluator.samples import Hints, Sample, styles
 from lsqproof.proof.evaluator.solving import meet, newton_step
-from lsqproof.proof.expressions import Entry, Expr, Symbol, number
+from lsqproof.proof.expressions import Call, Entry, Expr, Symbol, number
 from lsqproof.proof.statement.problem import Hypothesis, Problem
 from lsqproof.proof.statement.shapes import SCALAR
 from lsqproof.proof.statement.trees import BOUND
@@ -79,7 +79,10 @@ class Trials:
         return True
 
     def _extremes(self, sample: Sample) -> list[dict[Key, Real]]:
-        """The parameters at which the gap between the sides is stationary, were it quadratic."""
+        """The parameters at which the gap between the sides is stationary, were it quadratic.
+
+        With an absolute value in it, they are all small integers instead.
+        """
         keys = [k for k in sample.values if not sample.is_count(k) and not sample.is_data(k)]
         if not keys:
             keys = [k for k in sample.values if len(k[1]) == 1 and k[0] not in self._hints.positive]
@@ -92,6 +95,9 @@ class Trials:
             changes = {key: sample.values[key] + moved.count(key) for key in moved}
             return sample.point(changes).value(claim.left - claim.right, {})
 
+        if len(keys) < 3 and any(isinstance(n, Call) and n.function == "abs" for n in claim.walk()):
+            grid = product(map(fmpq, range(-2, 3)), repeat=len(keys))
+            return [dict(zip(keys, values, strict=True)) for values in grid]
         centre, near = gap(), {key: gap(key) for key in keys}
         bend = {
             frozenset(p): gap(*p) - near[p[0]] - near[p[1]] + centre

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from itertools import combinations
 
-from lsqproof.proof.expressions import ONE, Call, Expr, Relation, Symbol
-from lsqproof.proof.prover import definite, grids, inverses, rewriting
+from lsqproof.proof.expressions import ONE, ZERO, Call, Expr, Relation, Symbol
+from lsqproof.proof.prover import definite, evident, grids, inverses, rewriting
 from lsqproof.proof.prover.calculus import Calculus
 from lsqproof.proof.prover.deltas import settled
 from lsqproof.proof.prover.equations import Equations
@@ -54,6 +54,8 @@ class Prover:
             for hypothesis in sorted(self.problem.hypotheses, key=lambda h: h.relation.sign == "="):
                 self.assumptions.assume(hypothesis)
             normal.memo.clear()
+            if not attempt and (proof := self._as_written(claim)):
+                return proof
             left, right = normal.grid(claim.left, {}), normal.grid(claim.right, {})
             learned = self._knowledge() != known
             if claim.sign == "=" and self._settled(left) == self._settled(right):
@@ -65,6 +67,15 @@ class Prover:
                 return proof
             if not (learned and attempt < 2) and not rewriting.complete(algebra, overlaps):
                 break
+        return None
+
+    def _as_written(self, claim: Relation) -> Proof | None:
+        large, small = claim.children[::-1] if claim.sign == "<=" else claim.children
+        if claim.sign in ("<=", ">=") and small is ZERO and evident.is_evident(self.normal, large):
+            conditions = evident.domain(self.normal, large)
+            if conditions is not None and self.quoting:
+                self.normal.conditions |= dict.fromkeys(conditions)
+                return Proof("it is a sum of squares as written", squares=large)
         return None
 
     def _knowledge(self) -> tuple[int, ...]:

@@ -1,0 +1,220 @@
+import json
+import re
+from fractions import Fraction
+from random import Random
+
+import pytest
+import sympy
+
+import lsqproof
+from lsqproof import prove
+
+SQUARE = [r"A, B \in \mathbb{R}^{n \times n}", r"v \in \mathbb{R}^n"]
+MOMENTS = [r"E[\varepsilon_i] = 0", r"\operatorname{Var}(\varepsilon_i) = \sigma^2"]
+SPREAD = r"n\sum_i x_i^2 - \left(\sum_i x_i\right)^2"
+WEIGHTED_BAR = r"\bar{x} = \frac{\sum_i w_i x_i}{\sum_i w_i}"
+
+
+def decided(claim, given=(), **options):
+    return prove(claim, given, seconds=20, **options)  # a slow machine changes no verdict
+
+
+@pytest.mark.parametrize(
+    ("status", "claim", "given"),
+    [
+        ("proved", r"0 \le \bar{x}^2 \le \overline{x^2}", []),
+        ("refuted", r"0 \le \overline{x^2} \le \bar{x}^2", []),
+        ("proved", SPREAD + " > 0", ["x not all equal"]),
+        ("proved", r"\nabla_v v^T A v = 2Av", [*SQUARE, r"A \text{ is symmetric}"]),
+        ("proved", r"v^T A v \ge 0", [*SQUARE, "A positive definite"]),
+        ("proved", "H^2 = H", [r"H = X(X'X)^{-1}X'", r"X \in \mathbb{R}^{n \times p}"]),
+        ("proved", r"\sum_i w_i x_i^2 \ge 0", []),
+        ("refuted", r"\sum_i w_i x_i^2 \ge 0", [r"w_i \ne 0"]),
+        ("proved", r"\sum_i w_i (x_i + c) = \sum_i w_i x_i", [r"\sum_i w_i = 0"]),
+        ("refuted", r"\|w\|_1 = \sum_{j=1}^p w_j", [r"w \in \mathbb{R}^p"]),
+        ("proved", r"\operatorname{Var}(\bar{\varepsilon}) = \sigma^2 / n", MOMENTS),
+        ("undecided", r"E[\varepsilon_i^4] = 3\sigma^4", MOMENTS),
+        ("proved", r"\sum_i w_i (x_i - \bar{x}) = 0", [WEIGHTED_BAR]),
+        ("refuted", r"\sum_i (x_i - \bar{x}) = 0", [WEIGHTED_BAR]),
+        ("refuted", r"\sum_i a_{ii} = 0", [r"a_{ij} = 0, \quad i \ne j"]),
+        ("undecided", r"\sum_i a_{ii} = 0", ["a_{ij} = 0", r"i \ne j"]),
+        ("undecided", r"\sum_i x_i = 0", [r"x_i = 0, \quad i = 2, \dots, n"]),
+        ("refuted", "AB = BA", SQUARE),
+        ("refuted", r"A v = v A", SQUARE),
+        ("undecided", "1 = 2", ["a > 1", "a < 1"]),
+        ("undecided", r"9^{9^{9^9}} = 1", []),
+        ("undecided", r"x \approx x", []),
+        ("undecided", "x + 1", []),
+    ],
+)
+def test_verdicts(status, claim, given):
+    verdict = decided(claim, given)
+    assert verdict.status == status, verdict
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "AB = BA",
+        "X^T = X",
+        r"\mathbf{u} \mathbf{v} = \mathbf{v} \mathbf{u}",
+        r"\det(2A) = 2 \det A",
+    ],
+)
+def test_an_undeclared_matrix_is_never_a_scalar(claim):
+    assert decided(claim).status != "proved"
+
+
+def test_a_counterexample_can_be_checked_by_hand():
+    example = decided(r"\sum_i (x_i - \bar{x})^2 = \sum_i x_i^2 - \bar{x}^2").counterexample
+    x = [value for (value,) in example.values["x"]]
+    mean = sum(x) / example.values["n"]
+    assert all(value.denominator == 1 and abs(value) < 10 for value in x)
+    assert example.left == sum((value - mean) ** 2 for value in x)
+    assert example.right == sum(value**2 for value in x) - mean**2 != example.left
+
+
+def test_a_proof_lists_its_conditions():
+    verdict = decided(r"\frac{\sum_i w_i x_i}{\sum_i x_i} \sum_i x_i = \sum_i w_i x_i + 0 \ln c")
+    assert verdict.conditions == ["wᵢ > 0", "Σᵢ xᵢ ≠ 0", "c > 0"]
+
+
+def test_a_strict_inequality_names_its_exceptions():
+    verdict = decided(SPREAD + " > 0")
+    assert verdict.status == "refuted"
+    assert "equality holds exactly when xᵢ = x̄" in verdict.explanation
+
+
+def test_equality_is_not_stated_where_squaring_lost_a_sign():
+    verdict = decided(r"\sqrt{\overline{x^2}} \ge \bar{x}", explain=True)
+    assert verdict.status == "proved"
+    assert not any("equality" in line for line in verdict.explanation)
+
+
+def test_what_was_not_read_is_pointed_at():
+    verdict = decided(r"x = x + \foo{y}")
+    assert verdict.status == "undecided"
+    assert r"\foo" in verdict.reason
+    assert "^^^^" in verdict.reason
+
+
+def test_a_verdict_has_no_truth_value():
+    with pytest.raises(TypeError, match="no truth value"):
+        bool(prove("1 = 1"))
+
+
+def test_sympy_relations():
+    n, i = sympy.symbols("n i", integer=True, positive=True)
+    x, c = sympy.IndexedBase("x"), sympy.Symbol("c")
+    left = sympy.Sum(x[i] + c, (i, 1, n))
+    assert decided(sympy.Eq(left, sympy.Sum(x[i], (i, 1, n)) + n * c)).status == "proved"
+    assert decided(sympy.Eq(left, n * c), [sympy.Eq(x[i], 0)]).status == "proved"
+    assert decided(sympy.Eq(left, n * c)).status == "refuted"
+    assert decided(sympy.Eq(1, 1)).status == "undecided"
+
+
+def test_the_command(command):
+    assert command("prove", "-2x=-x-x").returncode == 0
+    assert command("prove", r"\foo = 1").returncode == 1
+    run = command("prove", "a x = x", "--given", "a = 2", "--format", "json")
+    report = json.loads(run.stdout)
+    assert (run.returncode, report["verdict"], report["conditions"]) == (1, "refuted", [])
+    x, left = report["counterexample"]["values"]["x"], report["counterexample"]["left"]
+    assert Fraction(left["exact"]) == 2 * Fraction(x["exact"])
+
+
+@pytest.mark.parametrize("claim", ["e^{1000} x = 3", "2^{99999} = 3"])
+def test_huge_values_can_be_reported(claim):
+    verdict = decided(claim)
+    assert verdict.status in repr(verdict)
+    assert json.loads(json.dumps(verdict.as_json(), allow_nan=False))["verdict"] != "proved"
+
+
+@pytest.fixture(scope="module")
+def shared_claims(shared):
+    lines = (shared / "claims" / "claims.jsonl").read_text(encoding="utf-8").splitlines()
+    return [json.loads(line) for line in lines]
+
+
+def test_the_shared_claims(shared_claims):
+    wanted = {c["id"]: "proved" if c["truth"] else "refuted" for c in shared_claims}
+    assert {c["id"]: decided(c["claim"], c["given"]).status for c in shared_claims} == wanted
+
+
+IDENTITIES = [
+    r"\sum_i ( x_i - \bar{x} ) ^ 2 = \sum_i x_i ^ 2 - n \bar{x} ^ 2",
+    r"\sum_i ( x_i - \bar{x} ) ( y_i - \bar{y} ) = \sum_i x_i y_i - n \bar{x} \bar{y}",
+    r"\sum_i ( y_i - 2 x_i ) ^ 2 = \sum_i y_i ^ 2 - 4 \sum_i x_i y_i + 4 \sum_i x_i ^ 2",
+    r"( \sum_i x_i y_i ) ^ 2 \le ( \sum_i x_i ^ 2 ) ( \sum_i y_i ^ 2 )",
+    r"n \bar{x} ^ 2 \le \sum_i x_i ^ 2 + 2 \sum_i y_i ^ 2",
+]
+SWAPS = [("+", "-"), ("2", "3", "4"), ("x_i", "y_i"), (r"\bar{x}", r"\bar{y}", "n"), ("=", r"\le")]
+
+
+def by_hand(side, x, y):
+    """The value of one side of these identities, by a reader and arithmetic of its own."""
+    tokens = side.split()
+
+    def expression(i):
+        total = term(i)
+        while tokens and tokens[0] in "+-":
+            total += term(i) if tokens.pop(0) == "+" else -term(i)
+        return total
+
+    def term(i):
+        value = Fraction(1)
+        while tokens and tokens[0] not in "+-)":
+            token = tokens.pop(0)
+            if token == r"\sum_i":
+                rest, factor = list(tokens), 0
+                for k in range(len(x)):
+                    tokens[:] = rest
+                    factor += term(k)
+            elif token == "(":
+                factor = expression(i)
+                tokens.pop(0)
+            else:
+                n = Fraction(len(x))
+                named = {"x_i": x[i], "y_i": y[i], r"\bar{x}": sum(x) / n, r"\bar{y}": sum(y) / n}
+                factor = int(token) if token.isdigit() else named.get(token, n)
+            if tokens[:1] == ["^"]:
+                factor **= int(tokens[1])
+                del tokens[:2]
+            value *= factor
+        return value
+
+    return expression(0)
+
+
+def holds_by_hand(claim, x, y):
+    left, sign, right = re.split(r" (=|\\le) ", claim)
+    left, right = by_hand(left, x, y), by_hand(right, x, y)
+    return left == right if sign == "=" else left <= right
+
+
+def mutations(claim):
+    tokens = claim.split()
+    for k, token in enumerate(tokens):
+        for other in (o for group in SWAPS if token in group for o in group if o != token):
+            yield " ".join([*tokens[:k], other, *tokens[k + 1 :]])
+
+
+@pytest.mark.parametrize("identity", IDENTITIES)
+def test_each_single_token_mutation_is_judged_as_plain_arithmetic_judges_it(identity):
+    random, statuses = Random(0), []
+    for claim in [identity, *mutations(identity)]:
+        verdict = lsqproof.prove(claim)
+        statuses.append(verdict.status)
+        if verdict.status == "proved":
+            for n in [*range(1, 8)] * 3:
+                x, y = ([random.randint(-9, 9) for _ in range(n)] for _ in "xy")
+                assert holds_by_hand(claim, x, y), claim
+        elif verdict.status == "refuted":
+            values, n = verdict.counterexample.values, int(verdict.counterexample.values["n"])
+            x, y = (
+                [v for (v,) in values[name]] if name in values else [values.get(f"{name}_1", 0)] * n
+                for name in "xy"
+            )
+            assert not holds_by_hand(claim, x, y), claim
+    assert statuses[0] == "proved"
+    assert statuses.count("refuted") > len(statuses) / 3
