@@ -43,13 +43,16 @@ def pose(claim: object, givens: Sequence[object]) -> Posed:
     for given in givens:
         if not isinstance(given, str):
             posed.givens += [[part] for part in _from_sympy(given)]
-    # A given may use a name that a later one declares, so what they declare is learned first.
+    # A given may use a name that a later one declares; it is then read again.
+    early = {}
     for text in sorted(texts, key=lambda text: "\\in" not in text.replace("\\infty", "")):
         with suppress(ReadError):
-            for given, *_ in _read_given(text, context):
-                context.names |= _redefined_bars(given)
+            found = _read_given(text, context)
+            early[text, _meanings(context)] = found
+            context.names.update(*(_redefined_bars(readings[0]) for readings in found))
+    final = _meanings(context)
     for text in texts:
-        posed.givens += _read_given(text, context)
+        posed.givens += early.get((text, final)) or _read_given(text, context)
     if isinstance(claim, str):
         _read_claim(claim, context, posed)
     else:
@@ -61,6 +64,15 @@ def pose(claim: object, givens: Sequence[object]) -> Posed:
     _refuse_stray_restrictions(posed)
     posed.bold, posed.twofold = context.bold, context.bold & context.plain
     return posed
+
+
+def _meanings(context: Context) -> tuple[object, ...]:
+    """What a given can teach the reader about other givens."""
+    ambiguous = [
+        name for name in context.names if name in ("e", "E") or name.startswith(("\\bar", "\\over"))
+    ]
+    counts = map(len, (context.shapes, context.functions, context.noises, ambiguous))
+    return context.size, *counts, *context.extents.items()
 
 
 def _redefined_bars(given: Given) -> set[str]:

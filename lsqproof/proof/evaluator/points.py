@@ -129,7 +129,8 @@ class Point:
     def value(self, tree: Expr, bound: Bound) -> Real | Rows:
         if type(tree) is Symbol and tree.name in bound:
             return bound[tree.name]
-        key = tree, *[int(bound[name]) for name in _bound_names(tree) if name in bound]
+        names = _bound_names(tree)
+        key = (tree, *[int(bound[name]) for name in names if name in bound]) if names else tree
         if (value := self._memo.get(key)) is None:
             value = self._memo[key] = self._value(tree, bound)
             if type(value) is fmpq and value.height_bits() > 4 * MOST_BITS:
@@ -138,6 +139,8 @@ class Point:
 
     def _value(self, tree: Expr, bound: Bound) -> Real | Rows:
         match tree:
+            case Entry(name, (index,)) if name not in self.problem.shapes.declared:
+                return self.lookup((name, (self.whole(index, bound),)))
             case Entry() | Symbol():
                 if tree.name == r"\pi" and isinstance(tree, Symbol):
                     return arb.pi()

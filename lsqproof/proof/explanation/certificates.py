@@ -38,9 +38,8 @@ class Certificates(Forms):
                 else tree
             )
         scale, powers = self._factored(tree)
-        above, below = (
-            [raised(base, s * e) for base, e in powers.items() if s * e > 0] for s in (1, -1)
-        )
+        ordered = sorted(powers.items(), key=lambda power: bool(power[0].children))
+        above, below = ([raised(base, s * e) for base, e in ordered if s * e > 0] for s in (1, -1))
         top = times([number(abs(scale.numerator)), *above]) if scale else ZERO
         return over(-top if scale < 0 else top, times([number(scale.denominator), *below]))
 
