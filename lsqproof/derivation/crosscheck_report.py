@@ -21,7 +21,7 @@ _MEANINGS = {
 def section(report: CrossCheck, setting: Setting, minors: bool) -> Step:
     writer = Writer()
     writer.step(TITLE)
-    what = "closed forms and minors" if minors else "formulas"
+    what = "closed forms and minors" if minors else "formulas, for an intercept and two inputs,"
     opening = (
         f"The {what} were evaluated in exact arithmetic on {report.datasets} generated datasets"
     )

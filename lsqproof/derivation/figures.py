@@ -75,6 +75,7 @@ def _surface(canvas: Any, x: Any, y: Any) -> Any:
     ):
         axis.set_label_text(label)
         axis.labelpad = -12
+    canvas.get_layout_engine().set(wspace=0.12)
     above = canvas.add_subplot(1, 2, 2)
     above.contourf(slope, intercept, np.sqrt(heights - heights.min()), 10, cmap="Blues")
     above.set(xlabel="slope", ylabel="intercept", xlim=(-1.5, 2.5), ylim=(-2, 4))

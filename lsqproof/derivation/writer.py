@@ -12,8 +12,9 @@ from lsqproof.derivation.document import (
     Prose,
     Step,
     Table,
+    chain,
 )
-from lsqproof.proof.expressions import Given, Node
+from lsqproof.proof.expressions import ZERO, Expr, Given, Node, Relation
 
 
 class Writer:
@@ -50,7 +51,7 @@ class Writer:
     def define(self, *chains: Chain, packed: bool = False) -> None:
         """The first link of each chain is in force from here on; the others are claims."""
         self.add(Display(chains, packed))
-        for first, *rest in (chain.links for chain in chains):
+        for first, *rest in (each.links for each in chains):
             self.suppose(first)
             self.steps[-1].claims += [Claim(link, tuple(self.givens)) for link in rest]
 
@@ -62,10 +63,21 @@ class Writer:
         self.add(Display(chains, packed))
         self.check(*chains, given=given)
 
+    def show_squares(self, *sides: Expr, given: Sequence[Given] = ()) -> None:
+        """Equal sides, the last of them a sum of squares whatever its letters stand for."""
+        self.add(Display((chain(*sides, ">=", ZERO),)))
+        self.check(chain(*sides), given=given)
+        self.check_for_any(chain(sides[-1], ">=", ZERO))
+
+    def check_for_any(self, claim: Chain, *given: Given) -> None:
+        """A claim about scalars that needs only the signs, and is much quicker without the rest."""
+        signs = (g for g in self.givens if isinstance(g, Relation) and g.sign != "=")
+        self.steps[-1].claims.append(Claim(claim.links[0], (*signs, *given)))
+
     def check(self, *chains: Chain, given: Sequence[Given] = ()) -> None:
         """Claims that the prose makes in words."""
         givens = (*self.givens, *given)
-        self.steps[-1].claims += [Claim(link, givens) for chain in chains for link in chain.links]
+        self.steps[-1].claims += [Claim(link, givens) for each in chains for link in each.links]
 
 
 def prose(template: str, **holes: Phrase | Prose) -> Prose:

@@ -57,7 +57,8 @@ class Minimum:
         delta = self.setting.alphabet.fresh(r"\Delta M")
         self.minors = [numbered(delta, j) for j in range(1, self.m + 1)]
         h = self.setting.alphabet.fresh(r"h \delta")
-        self.steps = [numbered(h, j) for j in range(1, self.m + 1)]
+        first = 0 if self.setting.columns[0] is ONE else 1
+        self.steps = [numbered(h, first + j) for j in range(self.m)]
         self.indexes = ["i", *(self.setting.alphabet.fresh("j l r p") for _ in range(2))]
         self.writer.vocabulary |= {"H": self.H, "A": self.A, "g": self.g, "last": self.minors[-1]}
 
@@ -128,17 +129,40 @@ class Minimum:
             writer.show(*(chain(minor, ">", ZERO) for minor in self.minors), packed=True)
         elif not self.problem.ridge:
             first = chain(self.minors[0], ">" if setting.columns[0] is ONE else ">=", ZERO)
-            why = "is positive" if setting.columns[0] is ONE else "is a sum of squares"
-            writer.say(f"The first minor {why}, {{first}}.", first=first)
+            if setting.columns[0] is ONE:
+                writer.say("The first minor is positive, {first}.", first=first)
+            else:
+                writer.say(
+                    "The first minor is a sum of squares, so {first}, with equality only if every "
+                    "{x} is zero.",
+                    first=first,
+                    x=setting.columns[0],
+                )
             writer.check(first)
             if self.m > 1:
                 writer.say("Lagrange's identity writes the second as a sum of squares, over pairs:")
-                writer.show(chain(self.minors[1], self._sum_of_squares(2), ">=", ZERO))
+                writer.show_squares(self.minors[1], self._sum_of_squares(2))
+            if setting.is_line and not self.problem.weight:
+                self._inequality_of_means()
             if self.m == 3:
                 writer.say("The third is such a sum over triples of points:")
-                writer.show(chain(self.minors[2], self._sum_of_squares(3), ">=", ZERO))
+                writer.show_squares(self.minors[2], self._sum_of_squares(3))
         if self.m > 2:
             self._quadratic_form()
+
+    def _inequality_of_means(self) -> None:
+        setting, writer = self.setting, self.writer
+        x = next(column for column in setting.columns if column is not ONE)
+        mean, mean_square = setting.mean(x), setting.mean(x**2)
+        writer.say(
+            "In means, this says that the root mean square is at least the absolute value of the "
+            "mean:"
+        )
+        writer.show(
+            chain(self.minors[1], 4 * setting.n**2 * (mean_square - mean**2)),
+            chain(call("sqrt", mean_square), ">=", call("abs", mean)),
+            packed=True,
+        )
 
     def _sum_of_squares(self, order: int) -> Expr:
         """The Cauchy-Binet formula for a leading minor."""
@@ -165,7 +189,7 @@ class Minimum:
             chain(v, matrix([self.steps]).T), chain(self.g, dot(self.steps, setting.columns))
         )
         writer.say("The quadratic form of the Hessian is a sum of squares:")
-        writer.show(chain(ONE / TWO * v.T * self.H * v, self._rise(self.steps), ">=", ZERO))
+        writer.show_squares(ONE / TWO * v.T * self.H * v, self._rise(self.steps))
 
     def _rise(self, steps: Sequence[Expr]) -> Expr:
         return total([self.setting.sum(self.g**2), self.setting.penalty(steps, constant=False)])
@@ -210,8 +234,8 @@ class Minimum:
 
     def _check_definite(self) -> None:
         if self.m > 2:
-            flat = Relation(self._rise(self.steps), "=", ZERO)
-            self.writer.check(chain(self.g, ZERO), given=[flat])
+            flat = Relation(self.setting.sum(self.g**2), "=", ZERO)
+            self.writer.check_for_any(chain(self.g, ZERO), flat)
         else:
             self.writer.check(chain(self.minors[-1], ">", ZERO))
 
@@ -227,12 +251,12 @@ class Minimum:
             f, g = self.setting.columns
             term = product(f, replaced(g, other)) - product(replaced(f, other), g)
             squares = self._sum_of_squares(2)
-        self.writer.check(chain(term, ZERO), given=[Relation(squares, "=", ZERO)])
+        self.writer.check_for_any(chain(term, ZERO), Relation(squares, "=", ZERO))
 
     def global_minimum(self) -> None:
         setting, writer, solving = self.setting, self.writer, self.solving
         writer.step("The minimum is global")
-        opening = "The Hessian speaks only of points nearby. To compare the solution with "
+        opening = "The second-derivative test speaks only of points nearby. To compare the solution with "
         given: Sequence[Relation] = ()
         if self.m <= 2:
             best, residual, rival = solving.hats, solving.residual, list(setting.unknowns)
@@ -263,7 +287,7 @@ class Minimum:
                 else "the cross term is zero:"
             )
         )
-        writer.show(chain(gap, expanded, self._rise(steps), ">=", ZERO), given=given)
+        writer.show_squares(gap, expanded, self._rise(steps), given=given)
         closing = "So no choice of the parameters does better."
         if self.m > 1 and not self.problem.ridge and not setting.is_line:
             closing += (
@@ -294,7 +318,7 @@ class Minimum:
         writer.define(
             chain(flat, setting.sum((y - k * c - b) ** 2), rise + setting.sum((y - level) ** 2))
         )
-        if x in setting.inputs and x not in setting.meanings:
+        if x in setting.inputs:
             equal = [Relation(x, "=", c)]
             objective = solving.objective(setting.unknowns)
             writer.check(chain(self.minors[-1], ZERO), chain(objective, flat), given=equal)

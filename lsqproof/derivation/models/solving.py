@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import combinations_with_replacement, count
 
-from lsqproof.derivation.document import Chain, chain
+from lsqproof.derivation.document import Chain, Display, chain
 from lsqproof.derivation.models.equations import MOST_EXPANDED, Calculus, System, plus_penalty
 from lsqproof.derivation.models.problem import affine
 from lsqproof.derivation.models.setting import Setting
@@ -29,6 +29,7 @@ from lsqproof.proof.expressions import (
     ZERO,
     Apply,
     Derivative,
+    Div,
     Entry,
     Expr,
     Mean,
@@ -107,6 +108,8 @@ class Solving:
         if problem.constraints or setting.meanings:
             writer.say("The deviation is then")
         writer.define(chain(self.d, written, self.deviation(setting.unknowns)))
+        # What follows holds for any values of our letters, and is proved for any.
+        writer.givens = [Relation(self.d, "=", self.deviation(setting.unknowns))]
 
     def state_objective(self) -> None:
         setting, writer = self.setting, self.writer
@@ -326,7 +329,7 @@ class Solving:
                 "numerator is the same determinant with that parameter's column replaced by the "
                 "right-hand sides. A hat marks the solution:"
             )
-            forms = [replaced(form, {denominator: D}) for form in forms]
+            forms = [ONE / D * f.numerator if isinstance(f, Div) else f for f in forms]
 
         # An intercept that is found from the slopes comes after them.
         solved = sorted(
@@ -364,9 +367,9 @@ class Solving:
         forms = [self.closed_forms(system) for system in reversed(systems)]
         centred = replaced(forms[0][k], self.meanings)
         names = "centred, in means and in raw sums" if len(forms) > 2 else "centred and in raw sums"
-        writer.say(f"Written out, {names}, the slope is")
+        writer.say(f"The slope takes these equal forms, {names}:")
         writer.show(chain(self.hats[k], centred, *(form[k] for form in forms[1:])))
-        writer.say("and the intercept, in raw sums alone, is")
+        writer.say("In raw sums alone, the intercept is")
         writer.show(chain(self.hats[b], forms[-1][b]))
 
     def describe_fit(self) -> None:
@@ -398,7 +401,10 @@ class Solving:
         at = dict(zip(setting.unknowns, values, strict=True))
         pulls = (product(setting.ridge, replaced(pull, at)) for pull in self.calculus.pulls)
         sums = (setting.sum(factor, residual) for factor in self.calculus.factors)
-        writer.show(*map(chain, sums, pulls), given=given, packed=True)
+        balances = tuple(map(chain, sums, pulls))
+        writer.add(Display(balances, packed=True))
+        for j, balance in enumerate(balances):
+            writer.check(balance, given=given[j : j + 1])
         if problem.intercept is not None and self.m > 1 and (self.centres or not problem.weight):
             shape = "line" if setting.is_line else "model"
             writer.say(
@@ -409,7 +415,8 @@ class Solving:
             *centres, level = (
                 self.centres.get(v) or setting.mean(v) for v in (*setting.columns, setting.target)
             )
-            writer.show(chain(dot(values, centres), level), given=given)
+            own = given[problem.intercept : problem.intercept + 1]
+            writer.show(chain(dot(values, centres), level), given=own)
 
 
 def _letters(variables: Sequence[Expr]) -> list[str]:

@@ -1,16 +1,15 @@
 """Chains as LaTeX mathematics, for the LaTeX and the Markdown documents alike."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from lsqproof.derivation.document import Chain, Display, Step
-from lsqproof.derivation.output.layout import Cell, Page, Piece, Row
+from lsqproof.derivation.output.layout import Cell, Page, Piece
 from lsqproof.derivation.output.widths import LINE, SIGN, width
 from lsqproof.notation.latex import latex, latex_lines
-from lsqproof.proof.expressions import Matrix, Node
+from lsqproof.proof.expressions import Node
 
 PAGE = Page(width, LINE, SIGN)
 _LETTERS = 44  # across an indented line
-_TALLEST = 16  # lines in one display, which TeX does not break between pages
 _SIGNS = {"!=": r"\ne", "<=": r"\le", ">=": r"\ge", "succ": r"\succ", "succeq": r"\succeq", "-": ""}
 
 
@@ -44,34 +43,14 @@ def _broken(cell: Cell) -> list[str]:
     return [f"{opening} {first}", *(f"&\\qquad {line}" for line in rest)]
 
 
-def _height(row: Row) -> int:
-    trees = (
-        tree for cell in row for tree in (cell.head, *(side for _, side in cell.pieces)) if tree
-    )
-    matrices = (node for tree in trees for node in tree.walk() if isinstance(node, Matrix))
-    return max((len(matrix.rows) for matrix in matrices), default=1)
-
-
-def _groups(rows: Sequence[Row]) -> Iterator[list[Row]]:
-    group: list[Row] = []
-    for row in rows:
-        starts_afresh = row[0].head or not row[0].pieces[0][0]
-        if group and starts_afresh and sum(map(_height, [*group, row])) > _TALLEST:
-            yield group
-            group = []
-        group.append(row)
-    yield group
-
-
-def displayed(display: Display) -> Iterator[list[str]]:
-    """The rows of each piece of a display. Several rows have alignment marks, and one has none."""
-    for rows in _groups(PAGE.rows(display)):
-        if not PAGE.fits(rows):
-            yield [line for (cell,) in rows for line in _broken(cell)]
-        elif len(rows) == 1:
-            yield [", \\qquad ".join(_cell(cell, "") for cell in rows[0])]
-        else:
-            yield [", & ".join(_cell(cell, "&") for cell in row) for row in rows]
+def lines(display: Display) -> list[str]:
+    """Several lines have marks for alignment, and one has none."""
+    rows = PAGE.rows(display)
+    if not PAGE.fits(rows):
+        return [line for (cell,) in rows for line in _broken(cell)]
+    if len(rows) == 1:
+        return [", \\qquad ".join(_cell(cell, "") for cell in rows[0])]
+    return [", & ".join(_cell(cell, "&") for cell in row) for row in rows]
 
 
 def one_formula(rows: Sequence[str], environment: str = "aligned") -> str:
@@ -82,5 +61,4 @@ def one_formula(rows: Sequence[str], environment: str = "aligned") -> str:
 
 def gathered(displays: Sequence[Display]) -> str:
     """Any number of displays as one formula."""
-    pieces = [one_formula(rows) for display in displays for rows in displayed(display)]
-    return one_formula(pieces, "gathered")
+    return one_formula([one_formula(lines(display)) for display in displays], "gathered")

@@ -8,14 +8,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from lsqproof.derivation.document import Display, Figure, Phrase, Prose, Step, Table
-from lsqproof.derivation.output.formulas import displayed, inline, one_formula
+from lsqproof.derivation.output.formulas import inline, lines, one_formula
 from lsqproof.errors import InputError
 from lsqproof.notation.escaping import escape_latex
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage{amsmath,amssymb,graphicx}
 \usepackage[a4paper,margin=27mm]{geometry}
-\allowdisplaybreaks
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.5\baselineskip}"""
 _PDF_SECONDS = 120
@@ -25,8 +24,9 @@ def fragment(title: str, steps: Sequence[Step], link: Callable[[Figure], str] | 
     """`link` gives the file of a figure; without it, figures are left out."""
     needs = "amsmath, amssymb and graphicx" if link else "amsmath and amssymb"
     # The stretch lets a paragraph go loose where a long formula would stick out of the line.
-    opening = f"% Needs {needs}.\n\\section*{{{escape_latex(title)}}}\n"
-    opening += "\\begingroup\\emergencystretch=12em\n"
+    opening = f"% Needs {needs}.\n\\begingroup\\emergencystretch=12em\\allowdisplaybreaks\n"
+    opening += "\\renewcommand{\\arraystretch}{1.25}\\setlength{\\jot}{5pt}\n"
+    opening += f"\\section*{{{escape_latex(title)}}}\n"
     return (
         opening
         + "".join(part for step in steps for part in _step(step, link))
@@ -46,8 +46,7 @@ def _step(step: Step, link: Callable[[Figure], str] | None) -> Iterator[str]:
             case Prose(phrases):
                 yield "\n" * after_prose + _paragraph("".join(map(_phrase, phrases)))
             case Display():
-                for rows in displayed(block):
-                    yield _displayed(rows)
+                yield _displayed(lines(block))
             case Table():
                 yield _centred(_table(block))
             case Figure(caption=caption) if link:

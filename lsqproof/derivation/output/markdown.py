@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from lsqproof.derivation.document import Display, Figure, Phrase, Prose, Step, Table
-from lsqproof.derivation.output.formulas import displayed, inline, one_formula
+from lsqproof.derivation.output.formulas import inline, lines, one_formula
 from lsqproof.notation.escaping import escape_markdown
 
 
@@ -38,7 +38,7 @@ def paragraph(block: Prose) -> str:
 
 
 def display(block: Display) -> str:
-    return "\n\n".join(f"$$\n{one_formula(rows)}\n$$" for rows in displayed(block))
+    return f"$$\n{one_formula(lines(block))}\n$$"
 
 
 def _phrase(phrase: Phrase) -> str:

@@ -119,11 +119,12 @@ def _least_variance(writer: Writer) -> None:
     writer.suppose(shaped(C, m, n))
     writer.say("Any linear estimator is given by a fixed matrix {C}:", C=shaped(C, m, n))
     writer.define(chain(rival, C * y))
+    writer.say("The error averages out of it, and leaves")
     writer.show(chain(_mean(rival), C * X * beta))
     unbiased = Relation(C * X, "=", identity)
     writer.suppose(unbiased)
     writer.say(
-        "It is unbiased whatever {beta} is exactly when {unbiased}, which we now assume. Its "
+        "This is {beta} for every {beta} exactly when {unbiased}, which we now assume. The "
         "departure from least squares is",
         unbiased=unbiased,
     )

@@ -81,7 +81,7 @@ def _normal_equations(writer: Writer) -> None:
 def _full_rank(writer: Writer) -> None:
     writer.step("The Hessian")
     writer.say("The gradient is linear in {k}, so the Hessian is the same everywhere:")
-    writer.define(chain(H, Derivative(Derivative(Q, k), k), 2 * X.T * X))
+    writer.define(chain(H, Derivative(Derivative(Q, k), k.T), 2 * X.T * X))
     writer.keep("hessian")
 
     writer.step("Definiteness and rank")
