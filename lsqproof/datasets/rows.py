@@ -18,7 +18,9 @@ from lsqproof.solvers.display import counted
 from lsqproof.solvers.gram import Array
 
 MAX_LINE_LENGTH = 1_000_000
-BLOCK_CHARACTERS = 1 << 21
+BLOCK_CHARACTERS = 1 << 23
+_BLOCK_CELLS = 300_000
+_BLOCK_ROWS = 50_000
 SPACES, GAPS = " ", "  "  # any white space; a tab or several spaces
 _WORDS = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
 _GAP = re.compile(r"\s{2,}|\t")
@@ -111,13 +113,17 @@ def text_blocks(stream: TextIO, delimiter: str, width: int, first: int) -> Itera
     rest = lines_of(stream)
     for _ in range(first - 1):
         next(rest, "")
-    while text := stream.read(BLOCK_CHARACTERS):
+    size = 1 << 16
+    while text := stream.read(min(size, BLOCK_CHARACTERS)):
         text += next(rest, "")
         text += "\n" * (text[-1] != "\n")
-        if block := _regular_block(text, delimiter, width, first):
-            first += len(block.lines)
+        filled = text.rstrip("\n") + "\n" if text.endswith("\n\n") else text
+        if block := _regular_block(filled, delimiter, width, first):
+            after = first + len(block.lines) + len(text) - len(filled)
         else:
-            block, first = _any_block(text, rest, delimiter, width, first)
+            block, after = _any_block(text, rest, delimiter, width, first)
+        size = len(text) * min(_BLOCK_CELLS // width, _BLOCK_ROWS) // (after - first)
+        first = after
         yield block
 
 
@@ -143,45 +149,60 @@ def _any_block(
 
 def _regular_block(text: str, delimiter: str, width: int, first: int) -> Block | None:
     """What `_any_block` gives, found without an object for each cell, if the text is regular."""
-    if "#" in text or "`" in text or delimiter == GAPS:
-        return None
     codes = Cells.encode(text)
+    if delimiter in (SPACES, GAPS):
+        bounds = _words(text, codes, width) if delimiter == SPACES else None
+    else:
+        bounds = _fields(text, codes, delimiter, width)
+    if bounds is None:
+        return None
+    starts, ends = bounds
+    initials = codes[starts[:, 0]]
+    if ((initials == ord("#")) | (initials == ord("`"))).any():
+        return None
+    lines = np.arange(first, first + len(starts))
+    return Block(lines, lambda j: Cells(text, codes, starts[:, j], ends[:, j]))
+
+
+def _words(text: str, codes: Array, width: int) -> tuple[Array, Array] | None:
+    """Where each word starts and ends, if every line has `width` of them."""
+    body = codes[: len(text)]
+    breaks = np.flatnonzero(body == ord("\n"))
+    blank = (body == ord("\n")) | (body == ord(" ")) | (body == ord("\t"))
+    edges = np.flatnonzero(np.diff(blank, prepend=True))
+    if len(edges) != 2 * len(breaks) * width or '"' in text or not text.isascii():
+        return None
+    starts, ends = edges[::2].reshape(-1, width), edges[1::2].reshape(-1, width)
+    in_line = (ends[:, -1] <= breaks).all() and (starts[1:, 0] > breaks[:-1]).all()
+    return (starts, ends) if in_line else None
+
+
+def _fields(text: str, codes: Array, delimiter: str, width: int) -> tuple[Array, Array] | None:
+    """Where each cell starts and ends, if the lines are alike and quotes only enclose cells."""
     body = codes[: len(text)]
     breaks = body == ord("\n")
-    rows = int(np.count_nonzero(breaks))
-    if delimiter == SPACES:
-        blank = breaks | (body == ord(" ")) | (body == ord("\t"))
-        edges = np.flatnonzero(np.diff(blank, prepend=True))
-        if len(edges) != 2 * rows * width or '"' in text or not text.isascii():
+    rows, cuts = int(np.count_nonzero(breaks)), np.flatnonzero(breaks | (body == ord(delimiter)))
+    quotes = np.flatnonzero(body == ord('"')) if '"' in text else cuts[:0]
+    if len(quotes):
+        cuts = cuts[np.searchsorted(quotes, cuts) % 2 == 0]
+    count = len(cuts) // rows
+    if len(cuts) != rows * count or count < width or not breaks[cuts[count - 1 :: count]].all():
+        return None
+    if delimiter != "\t" and "\t" in text:
+        return None
+    starts, ends = np.append(0, cuts[:-1] + 1).reshape(rows, count), cuts.reshape(rows, count)
+    if " " in text:
+        _strip_spaces(codes, starts, ends)
+    if len(quotes):
+        quoted = (codes[starts] == ord('"')) & (codes[ends - 1] == ord('"')) & (ends > starts + 1)
+        if 2 * np.count_nonzero(quoted) != len(quotes):
             return None
-        starts, ends = edges[::2].reshape(rows, width), edges[1::2].reshape(rows, width)
-        line_ends = np.flatnonzero(breaks)
-        if (ends[:, -1] > line_ends).any() or (starts[1:, 0] < line_ends[:-1]).any():
-            return None
-    else:
-        if delimiter != "\t" and "\t" in text:
-            return None
-        cuts = np.flatnonzero(breaks | (body == ord(delimiter)))
-        count = len(cuts) // rows
-        if len(cuts) != rows * count or count < width or not breaks[cuts[count - 1 :: count]].all():
-            return None
-        starts, ends = np.append(0, cuts[:-1] + 1).reshape(rows, count), cuts.reshape(rows, count)
-        if " " in text:
-            _strip_spaces(codes, starts, ends)
-        if '"' in text:
-            quoted = (
-                (codes[starts] == ord('"')) & (codes[ends - 1] == ord('"')) & (ends > starts + 1)
-            )
-            if 2 * np.count_nonzero(quoted) != np.count_nonzero(body == ord('"')):
-                return None
-            starts, ends = starts + quoted, ends - quoted
-            _strip_spaces(codes, starts, ends)
-        filled = ends > starts
-        if filled[:, width:].any() or not (filled[:, 0].all() or filled.any(axis=1).all()):
-            return None
-    return Block(
-        np.arange(first, first + rows), lambda j: Cells(text, codes, starts[:, j], ends[:, j])
-    )
+        starts, ends = starts + quoted, ends - quoted
+        _strip_spaces(codes, starts, ends)
+    filled = ends > starts
+    if filled[:, width:].any() or not (filled[:, 0].all() or filled.any(axis=1).all()):
+        return None
+    return starts, ends
 
 
 def _strip_spaces(codes: Array, starts: Array, ends: Array) -> None:

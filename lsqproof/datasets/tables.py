@@ -26,8 +26,8 @@ from lsqproof.errors import InputError
 from lsqproof.solvers.columns import Column
 from lsqproof.solvers.display import counted
 from lsqproof.solvers.gram import Array
-from lsqproof.solvers.inputs import MAX_COLUMNS
 
+MAX_COLUMNS = 1 << 14  # as in Excel
 _SAMPLE_LINES = 500
 _SAMPLE_BYTES = 1 << 15
 # Code pages are told apart by words, which many numbers would drown. Among more than two of them
@@ -114,6 +114,8 @@ class _FileTable(Table):
             raise InputError("the file is empty")
         if start.startswith(b"PK\x03\x04"):
             layout = self._sheet_layout(sheet, header)
+        elif sheet is not None:
+            raise InputError("only an xlsx workbook has sheets")
         else:
             self._encoding = encoding or _encoding_of(start)
             if not encoding and not self._encoding.startswith("utf"):

@@ -30,7 +30,8 @@ def compare(fit: Fit) -> dict[str, float | str]:
     def by_mpmath() -> Any:
         if fit.solution.rows * (len(ridge) + 1) ** 2 > MAX_MPMATH_WORK:
             raise InputError("the table is too large for it")
-        X, y, weights = [], [], []
+        X: list[tuple[Any, ...]] = []
+        y, weights = [], []
         for design in fit.terms.designs():
             *columns, response = (column.fractions() for column in design.columns)
             X += zip(*columns, strict=True)

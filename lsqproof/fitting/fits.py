@@ -34,6 +34,7 @@ _Rounded = TypeVar("_Rounded")
 METHODS = ("exact", "svd", "orthogonal")
 BACKENDS = ("mpmath", "numpy")
 MAX_DIGITS = 1_000
+MAX_PARAMETERS = 300
 _GUARD_DIGITS = 25
 _SPREADSHEET_ROUNDOFF = 1e-14  # of a computed cell, saved with 15 digits
 
@@ -66,6 +67,8 @@ def fit(
     table = _table(source, drop_missing)
     weights = weights and choose_column(table, weights)
     model, notes = choose_model(table, model, weights)
+    if len(model.parameters) > MAX_PARAMETERS:
+        raise InputError(f"the model has over {MAX_PARAMETERS} parameters; use lsqproof.lstsq")
     terms = Terms(model, table, weights, max(digits, 17) + _GUARD_DIGITS)
     if method == "orthogonal" and not all(map(terms.is_plain, model.basis)):
         raise InputError("orthogonal regression needs each term to be a column or a constant")
@@ -115,9 +118,11 @@ def _solve(
             return solution, Fraction(0)
         roundoff = fmpq(1, 10**working)
         safe = int(min(solution.digits_within(roundoff, roundoff), working)) - 3
-        squares = [b * b * solution.gram[j][j] for j, b in enumerate((*solution.exact, 1))]
-        noise = Fraction(max(squares)) / 100 ** max(safe, 0)
-        if all(square >= noise * 100**digits for square in filter(None, [*squares, solution.rss])):
+        squares = [b * b * solution.gram[j][j] for j, b in enumerate(solution.exact)]
+        squares.append(solution.gram[-1][-1])
+        noise = max(squares) / 100 ** max(safe, 0)
+        least = min(filter(None, [*squares, solution.rss]), default=0)
+        if least >= noise * 100**digits and not solution.null_space:
             return solution, noise
     if safe < digits:
         columns = solution.dependent_within(roundoff * 10 ** (working // 2)) or solution.basis

@@ -85,7 +85,8 @@ def _sample(fit: Fit, across: int | str | None) -> _Sample:
         parts.append(
             [x.floats(), response.floats(), -_combination(fit, design.columns, -1).floats()]
         )
-    inputs, responses, residuals = table = np.concatenate(parts, axis=1)
+    table: Array = np.concatenate(parts, axis=1)
+    inputs, responses, residuals = table
     if not (np.abs(table) < 1e300).all():
         raise InputError("the values are too large to be drawn")
     return _Sample(inputs, responses, residuals, stride)

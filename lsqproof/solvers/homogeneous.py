@@ -15,6 +15,7 @@ from lsqproof.errors import InputError
 from lsqproof.solvers.approximate import mpmath_context, to_mpf
 from lsqproof.solvers.exact import gram_of
 from lsqproof.solvers.gram import Array
+from lsqproof.solvers.inputs import vector_block
 
 MAX_MPMATH_COLUMNS = 40
 
@@ -31,7 +32,7 @@ class NullVector:
 
 def null_vector(A: Any, *, digits: int | None = None) -> NullVector:
     """The minimiser of ‖Ax‖ with ‖x‖ = 1: by NumPy, or by mpmath to `digits` digits."""
-    square = _exact_square(A)
+    square = _exact_square(A, np.zeros(len(A), np.int8))[:-1, :-1]
     if digits is None:
         return _by_numpy(np.asarray(A, dtype=float))
     found = _by_mpmath(square, digits)
@@ -49,21 +50,20 @@ def orthogonal_line(x: Any, y: Any, *, digits: int | None = None) -> tuple[Any, 
 
 
 def _line(x: Any, y: Any, constant: int | None, digits: int | None) -> tuple[Any, ...]:
-    if len(x) != len(y):
-        raise InputError(f"x has {len(x)} entries but y has {len(y)}")
-    rows = [(a, 1, b) for a, b in zip(x, y, strict=True)]
-    square = _exact_square(rows)
+    column = vector_block(x, "x", 0).values
+    X = np.hstack([column, np.ones_like(column)])
+    square = _exact_square(X, y)
     if digits is None:
-        return numpy_fit(np.array(rows, dtype=float), constant)
+        return numpy_fit(np.column_stack([X, y]).astype(float), constant)
     return mpmath_fit(square, constant, digits)
 
 
-def _exact_square(A: Any) -> Array:
-    """AᵀA in Fractions. Forming it also refuses what is not a matrix of finite numbers."""
-    gram = gram_of(A, np.zeros(len(A), np.int8))
+def _exact_square(X: Any, y: Any) -> Array:
+    """[X y]ᵀ[X y] in Fractions. Forming it also refuses what is not a matrix of finite numbers."""
+    gram = gram_of(X, y)
     if gram is None:
         raise InputError("there are no rows to fit")
-    square: Array = gram.numerators[:-2, :-2] * Fraction(1, gram.denominator)
+    square: Array = gram.numerators[:-1, :-1] * Fraction(1, gram.denominator)
     return square
 
 

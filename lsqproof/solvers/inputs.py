@@ -14,7 +14,7 @@ from lsqproof.errors import InputError
 from lsqproof.solvers.gram import Array
 from lsqproof.solvers.rounding import to_fraction
 
-MAX_COLUMNS = 2_000
+MAX_COLUMNS = 1_000
 MAX_DECIMAL_EXPONENT = 1_000
 _PANEL_CELLS = 1 << 20
 _SEQUENCES = (list, tuple, range)
@@ -133,6 +133,7 @@ def panels(X: Any, y: Any, weights: Any) -> Iterator[Panel]:
     if not 0 < width <= MAX_COLUMNS:
         raise InputError(f"X has {width} columns; from 1 to {MAX_COLUMNS} are supported")
     step = _panel_rows(rows, width + 1)
+    X = getattr(X, "iloc", X)  # pandas may slice by label
     for start in range(0, rows, step):
         blocks = _matrix_blocks(X[start : start + step], start)
         if _width(blocks) != width:
@@ -157,7 +158,7 @@ def _sliceable(data: Any, argument: str, rows: int | None = None) -> Any:
         if isinstance(data, np.ma.MaskedArray) and np.ma.is_masked(data):
             row = np.argwhere(np.ma.getmaskarray(data))[0, 0]
             raise InputError(f"{argument} has a masked entry in row {row} (counting from 0)")
-        if not isinstance(data, _SEQUENCES) and not hasattr(data, "columns"):
+        if not isinstance(data, _SEQUENCES) and not (argument == "X" and hasattr(data, "columns")):
             data = np.asarray(data)
     if getattr(data, "ndim", 1) == 0:
         raise InputError(f"{argument} must be an array, a list or a data frame, one row a point")

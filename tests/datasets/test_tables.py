@@ -209,7 +209,7 @@ def test_columns_of_decimals(cells):
 @settings(max_examples=500)
 @given(
     st.lists(
-        st.lists(st.text('1a" \t,é', max_size=3), min_size=2, max_size=3), min_size=1, max_size=3
+        st.lists(st.text('1"" \t,é#', max_size=3), min_size=2, max_size=3), min_size=1, max_size=3
     ),
     st.sampled_from(", \t"),
 )
