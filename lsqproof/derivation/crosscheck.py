@@ -178,14 +178,14 @@ class _Trial:
             if found and judge is double and not singular:
                 report.note_digits(data.family, "bound", found.attainable)
         for name in filter(self.forms.__contains__, _IN_FLOATS):
-            found = _judged(double, partial(_in_floats, self.forms[name], floats, {}))
+            found = _judged(double, partial(_row_in_floats, self.forms[name], floats))
             report.record(data.family, name, found, singular)
 
     def _rows(self, data: Dataset, ridge: float) -> tuple[list[Any], list[Any], list[float] | None]:
         """X, y and the weights, exactly. A penalty is more rows, of weight λ."""
         problem, exponents = self.setting.problem, self.setting.exponents
         points = [list(map(Fraction, point)) for point in data.inputs.tolist()]
-        X = [[prod(map(pow, point, powers)) for powers in exponents] for point in points]
+        X: list[Any] = [[prod(map(pow, point, powers)) for powers in exponents] for point in points]
         X += [list(row[:-1]) for row in problem.penalised]
         y = [*data.y.tolist(), *(-row[-1] for row in problem.penalised)]
         weights = data.weights.tolist() if problem.weight else [1.0] * len(points)
@@ -211,10 +211,14 @@ def _minors(gram: fmpq_mat) -> tuple[Fraction, ...]:
 def _judged(judge: Reference, solve: Callable[[], Iterable[Any]]) -> Judgement | None:
     """None if there is no finite answer."""
     try:
-        coefficients = list(np.ravel(solve()))
+        coefficients = list(solve())
     except np.linalg.LinAlgError:
         return None
     return judge.judge(coefficients) if all(abs(c) < np.inf for c in coefficients) else None
+
+
+def _row_in_floats(row: Matrix, values: Mapping[str, Any]) -> Iterable[Any]:
+    return list(_in_floats(row, values, {})[0])
 
 
 def _in_floats(tree: Expr, values: Mapping[str, Any], known: dict[Expr, Any]) -> Any:

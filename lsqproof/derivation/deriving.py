@@ -14,12 +14,14 @@ from typing import TYPE_CHECKING, Any
 from lsqproof.derivation import crosscheck_report, figures
 from lsqproof.derivation.crosscheck import CrossCheck, cross_check
 from lsqproof.derivation.document import Step
+from lsqproof.derivation.models.draft import Draft
+from lsqproof.derivation.models.objective import state_model
 from lsqproof.derivation.models.outline import NOTATIONS, Outline, outline
 from lsqproof.derivation.models.problem import Problem, pose
 from lsqproof.derivation.models.setting import Setting
 from lsqproof.derivation.result import Derivation
 from lsqproof.errors import InputError
-from lsqproof.notation.models import latex_name, read_model
+from lsqproof.notation.models import Model, latex_name, read_model
 from lsqproof.proof.expressions import Expr
 
 if TYPE_CHECKING:
@@ -68,7 +70,7 @@ def derive(
         column = _weights_column(table, weights)
         letter, strength = _ridge(ridge, needs_value=table is not None)
         problem = pose(
-            _model(LINE if model is None else model, table, params, column),
+            _model(LINE if model is None else model, table, params),
             [constraints] if isinstance(constraints, str) else constraints,
             _weight_letter(column),
             letter,
@@ -90,9 +92,7 @@ def _table(data: Any) -> Table:
     return read_table(data) if isinstance(data, str | os.PathLike) else Frame(data)
 
 
-def _model(
-    text: str, table: Table | None, params: str | Sequence[str] | None, weights: str | None
-) -> Any:
+def _model(text: str, table: Table | None, params: str | Sequence[str] | None) -> Model:
     names = [name.strip() for name in params.split(",")] if isinstance(params, str) else params
     return read_model(text, columns=table.names if table else None, params=names)
 
@@ -171,8 +171,6 @@ def _of_model(
 
 
 def _unidentifiable(problem: Problem) -> Derivation | None:
-    from lsqproof.derivation.models.solving import Solving
-
     setting = Setting(problem)
     if setting.meanings.keys() <= {setting.target} and len(set(setting.columns)) == len(
         setting.columns
@@ -182,10 +180,9 @@ def _unidentifiable(problem: Problem) -> Derivation | None:
 
     if not (direction := null_direction(setting)):
         return None
-    solving = Solving(setting, compact=False)
-    solving.state_model()
-    explain(solving.writer, setting, direction)
-    return Derivation("An unidentifiable model", solving.writer.steps, identifiable=False)
+    state_model(draft := Draft(setting, compact=False))
+    explain(draft.writer, setting, direction)
+    return Derivation("An unidentifiable model", draft.writer.steps, identifiable=False)
 
 
 def _title(setting: Setting) -> str:
@@ -210,7 +207,7 @@ def _of_topic(topic: str, table: Table | None, digits: int) -> Derivation:
     from lsqproof.derivation.topics import letters
 
     module = import_module(f"lsqproof.derivation.topics.{topic.replace('-', '_')}")
-    line = outline(pose(_model(LINE, table, None, None), (), None, None), None)
+    line = outline(pose(_model(LINE, table, None), (), None, None), None)
     writer = module.write(_points(table, line)) if topic == "svd" else module.write()
     derivation = Derivation(TOPICS[topic], writer.steps, writer.formulas)
     if "solution" in writer.formulas:

@@ -30,7 +30,7 @@ class Chain:
 
 
 def chain(first: Expr, *rest: Expr | Sign) -> Chain:
-    """Sides are equal unless a sign stands between them. A side that repeats the last is dropped."""
+    """Sides are equal unless a sign stands between them. A repeated side is dropped."""
     sides = [first]
     signs: list[Sign] = []
     sign: Sign = "="

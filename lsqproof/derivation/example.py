@@ -59,7 +59,7 @@ def work_out(
     writer.step("A worked example")
     writer.say(f"The sums are taken over the {counted(fitted.terms.rows, 'point')} of the data.")
     if len(known) <= _MOST_LISTED:
-        writer.table(["quantity", "value"], *([tree, decimal(v)] for tree, v in known.items()))
+        writer.table(["quantity", "value"], *((tree, decimal(v)) for tree, v in known.items()))
     try:
         unknowns, unique = [value(form) for form in forms], True
     except ZeroDivisionError:
@@ -73,8 +73,8 @@ def work_out(
 
     if not unique:
         writer.say(
-            "Here the last minor is zero, so the data do not determine the parameters: the solution "
-            "is not unique. "
+            "Here the last minor is zero, so the data do not determine the parameters: the "
+            "solution is not unique. "
             + ("One minimiser is" if problem.bound else "The shortest minimiser is")
         )
     elif fitted.is_exact and len(forms) <= _MOST_SUBSTITUTED:
@@ -134,4 +134,4 @@ def _conclude(writer: Writer, values: dict[Expr, Fraction], exact: bool, unique:
         )
     elif unique:
         writer.say(f"To {DIGITS} digits, the solution is")
-    writer.table(["parameter", "value"], *([tree, decimal(v)] for tree, v in values.items()))
+    writer.table(["parameter", "value"], *((tree, decimal(v)) for tree, v in values.items()))

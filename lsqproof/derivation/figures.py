@@ -49,7 +49,7 @@ def deviations() -> Figure:
     def draw(canvas: Any) -> None:
         x, y = np.array(SAMPLE, dtype=float)
         line, axes = np.polyfit(x, y, 1), canvas.subplots()
-        _plot(axes, SAMPLE, {"fitted line": line})
+        _plot(axes, SAMPLE, {"fitted line": list(line)})
         axes.vlines(x, y, np.polyval(line, x), colors=_GREY, label="residuals")
         axes.plot(x.mean(), y.mean(), "D", c=_GOLD, mec="black", zorder=4, label="centroid")
         canvas.legend(frameon=False, loc="outside right center")

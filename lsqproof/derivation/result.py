@@ -111,7 +111,8 @@ class Derivation:
         return Formula(self.formulas[name])
 
     def _sections(self) -> list[Step]:
-        return [*self.steps, *filter(None, [self._checked[1], self.example and self.example.step])]
+        closing = [self._checked[1], self.example.step if self.example else None]
+        return [*self.steps, *filter(None, closing)]
 
     def _figures(self) -> list[Figure]:
         return [block for step in self.steps for block in step.blocks if isinstance(block, Figure)]
@@ -155,7 +156,7 @@ class Derivation:
         }
 
     def render(self, form: str, standalone: bool = False, figures: str | None = None) -> str:
-        """As "text", "latex", "markdown" or "json", with links to figures in the folder `figures`."""
+        """As "text", "latex", "markdown" or "json", with links into the folder `figures`."""
 
         def link(figure: Figure) -> str:
             return f"{figures}/{figure.name}.png"

@@ -1,4 +1,4 @@
-"""SymPy's part: the normal equations by differentiation, and their solution. None of it is trusted."""
+"""SymPy's part, which is not trusted: the normal equations, and their solution."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass

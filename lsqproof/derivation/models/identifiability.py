@@ -52,11 +52,12 @@ def null_direction(setting: Setting) -> list[Fraction] | None:
     rows += [list(row[:-1]) for row in problem.penalised]
     for j in range(m):
         wanted = [row[j] for row in rows]
-        shares, missed = (), sum(value * value for value in wanted)
+        shares: tuple[Fraction, ...] = ()
+        missed = size = sum(value * value for value in wanted)
         if j:
             best = reference([row[:j] for row in rows], wanted)
             shares, missed = best.exact, best.rss
-        if missed <= _NOTHING**2 * sum(value * value for value in wanted):
+        if missed <= _NOTHING**2 * size:
             direction = [*shares, Fraction(-1), *[Fraction(0)] * (m - j - 1)]
             direction = [share.limit_denominator(10**24) for share in direction]
             claim = Claim(Relation(combination(direction, problem.columns), "=", ZERO), ())

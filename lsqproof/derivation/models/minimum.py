@@ -1,14 +1,13 @@
-"""From the stationary point to the minimum: Hessian, minors, uniqueness, degenerate data."""
+"""From the stationary point to the minimum: Hessian, minors, uniqueness."""
 
 from collections.abc import Sequence
 from fractions import Fraction
 from math import factorial
 
-from lsqproof.derivation import figures
 from lsqproof.derivation.document import Display, chain
 from lsqproof.derivation.models.conditions import uniqueness_in_words
+from lsqproof.derivation.models.draft import MOST_DISPLAYED, MOST_SUBSTITUTED, Draft
 from lsqproof.derivation.models.equations import MOST_EXPANDED, System
-from lsqproof.derivation.models.solving import MOST_DISPLAYED, MOST_SUBSTITUTED, Solving
 from lsqproof.derivation.trees import (
     Rows,
     accented,
@@ -27,7 +26,6 @@ from lsqproof.proof.expressions import (
     ONE,
     TWO,
     ZERO,
-    Apply,
     Declaration,
     Derivative,
     Expr,
@@ -49,11 +47,11 @@ def leading_minors(system: System) -> list[Expr]:
 class Minimum:
     """Writes the second half of a derivation."""
 
-    def __init__(self, solving: Solving) -> None:
-        self.solving, self.setting, self.writer = solving, solving.setting, solving.writer
-        self.m, self.problem = solving.m, solving.setting.problem
+    def __init__(self, draft: Draft) -> None:
+        self.draft, self.setting, self.writer = draft, draft.setting, draft.writer
+        self.m, self.problem = draft.m, draft.setting.problem
         self.H, self.g = self.setting.symbol("H"), self.setting.sequence("g")
-        self.A = solving.A or self.setting.symbol("A G M")
+        self.A = draft.A or self.setting.symbol("A G M")
         delta = self.setting.alphabet.fresh(r"\Delta M")
         self.minors = [numbered(delta, j) for j in range(1, self.m + 1)]
         h = self.setting.alphabet.fresh(r"h \delta")
@@ -63,18 +61,16 @@ class Minimum:
         self.writer.vocabulary |= {"H": self.H, "A": self.A, "g": self.g, "last": self.minors[-1]}
 
     def hessian(self) -> None:
-        solving, writer, unknowns = self.solving, self.writer, self.setting.unknowns
+        draft, writer, unknowns = self.draft, self.writer, self.setting.unknowns
         writer.step("The Hessian")
-        second = matrix(
-            [Derivative(Derivative(solving.Q, a), b) for a in unknowns] for b in unknowns
-        )
+        second = matrix([Derivative(Derivative(draft.Q, a), b) for a in unknowns] for b in unknowns)
         opening = "A stationary point need not be a minimum, so differentiate once more. "
         if self.m == 1:
             writer.say(opening + "With one parameter the Hessian is a number, its own only minor:")
-            twice = product(TWO, solving.normal.matrix[0][0])
+            twice = product(TWO, draft.normal.matrix[0][0])
             writer.define(chain(self.minors[0], second.rows[0][0], twice))
             writer.keep("minors")
-        elif solving.compact:
+        elif draft.compact:
             writer.say(
                 opening + "The matrix of second derivatives does not depend on the parameters: "
                 "it is twice the matrix of the normal equations,"
@@ -83,14 +79,14 @@ class Minimum:
             writer.check(chain(second, self.H))
         else:
             writer.say(opening + "The second derivatives do not depend on the parameters:")
-            writer.define(chain(self.H, second, matrix(_doubled(solving.normal.matrix))))
+            writer.define(chain(self.H, second, matrix(_doubled(draft.normal.matrix))))
         writer.keep("hessian")
-        if self.m > 1 and not solving.compact:
+        if self.m > 1 and not draft.compact:
             writer.say("This is twice the matrix of the normal equations:")
-            writer.define(chain(self.A, matrix(solving.normal.matrix), ONE / TWO * self.H))
+            writer.define(chain(self.A, matrix(draft.normal.matrix), ONE / TWO * self.H))
 
     def leading_minors(self) -> None:
-        writer, m, rows = self.writer, self.m, self.solving.normal.matrix
+        writer, m, rows = self.writer, self.m, self.draft.normal.matrix
         writer.step("The leading minors")
         writer.say(
             "A factor common to a whole matrix comes out of its determinant once for each row"
@@ -104,7 +100,7 @@ class Minimum:
             "that of {A} times a power of 2, and has the same sign:"
         )
         chains = []
-        for j, value in enumerate(leading_minors(self.solving.normal), 1):
+        for j, value in enumerate(leading_minors(self.draft.normal), 1):
             block = call("det", self.A) if j == m else determinant(corner(rows, j))
             sides = [product(number(2**j), block), *([value] if j <= MOST_EXPANDED else [])]
             chains.append(chain(self.minors[j - 1], *sides))
@@ -167,7 +163,7 @@ class Minimum:
     def _sum_of_squares(self, order: int) -> Expr:
         """The Cauchy-Binet formula for a leading minor."""
         setting, indexes = self.setting, self.indexes[:order]
-        at = [{Symbol("i"): Symbol(index)} for index in indexes]
+        at: list[dict[Expr, Expr]] = [{Symbol("i"): Symbol(index)} for index in indexes]
         rows = [[replaced(f, point) for f in setting.columns[:order]] for point in at]
         body = determinant(rows)
         if order == 2:
@@ -247,35 +243,37 @@ class Minimum:
         term = self.setting.columns[0] if self.m == 1 else self.g
         squares = self.setting.sum(term**2)
         if self.m == 2 and not self.problem.weight:
-            other = {Symbol("i"): Symbol(self.indexes[1])}
+            other: dict[Expr, Expr] = {Symbol("i"): Symbol(self.indexes[1])}
             f, g = self.setting.columns
             term = product(f, replaced(g, other)) - product(replaced(f, other), g)
             squares = self._sum_of_squares(2)
         self.writer.check_for_any(chain(term, ZERO), Relation(squares, "=", ZERO))
 
     def global_minimum(self) -> None:
-        setting, writer, solving = self.setting, self.writer, self.solving
+        setting, writer, draft = self.setting, self.writer, self.draft
         writer.step("The minimum is global")
-        opening = "The second-derivative test speaks only of points nearby. To compare the solution with "
+        opening = (
+            "The second-derivative test speaks only of points nearby. To compare the solution with "
+        )
         given: Sequence[Relation] = ()
         if self.m <= 2:
-            best, residual, rival = solving.hats, solving.residual, list(setting.unknowns)
+            best, residual, rival = draft.hats, draft.residual, list(setting.unknowns)
             steps = [unknown - hat for unknown, hat in zip(rival, best, strict=True)]
             writer.say(opening + "any other parameters, take the difference of their predictions:")
             writer.define(chain(self.g, dot(steps, setting.columns)))
-            gap = solving.objective(rival) - solving.objective(best)
+            gap = draft.objective(rival) - draft.objective(best)
         else:
-            best, residual, steps = list(setting.unknowns), solving.d, list(self.steps)
-            given = solving.stationary
+            best, residual, steps = list(setting.unknowns), draft.d, list(self.steps)
+            given = draft.stationary
             rival = [unknown + step for unknown, step in zip(best, steps, strict=True)]
             writer.say(
                 opening + "all others, let the parameters solve the normal equations, and change "
                 "them as above. The objective becomes"
             )
-            changed = accented("tilde", solving.Q)
+            changed = accented("tilde", draft.Q)
             squares = setting.sum((residual - self.g) ** 2)
             writer.define(chain(changed, total([squares, setting.penalty(rival)])))
-            gap = changed - solving.Q
+            gap = changed - draft.Q
         cross = product(TWO, setting.sum(self.g, residual))
         expanded = setting.sum(self.g**2) - cross
         expanded = less(total([expanded, setting.penalty(rival)]), setting.penalty(best))
@@ -295,78 +293,6 @@ class Minimum:
                 "not unique, the minimisers are any one of them plus all such changes."
             )
         writer.say(closing)
-
-    def degenerate_line(self) -> None:
-        setting, writer, solving = self.setting, self.writer, self.solving
-        assert self.problem.intercept is not None
-        b, k = (setting.unknowns[j] for j in (self.problem.intercept, 1 - self.problem.intercept))
-        x, y = setting.columns[1 - self.problem.intercept], setting.target
-        c, t = setting.symbol("c a"), setting.symbol("t s")
-        level = solving.centres.get(y) or setting.mean(y)
-        if self.problem.weight and not solving.centres:
-            level = setting.sum(y) / setting.sum()
-
-        writer.step("The degenerate case")
-        writer.say(
-            "Let every {x} equal the same number {c}. Then {last} is zero, the formulas divide by "
-            "zero, and the objective depends on the parameters only through {height}:",
-            x=x, c=c, height=k * c + b,
-        )  # fmt: skip
-        flat = Apply(setting.alphabet.fresh("F R"), (k, b))
-        excess, mass = (k * c + b - level) ** 2, setting.sum()
-        rise = product(mass, excess) if mass is setting.n else product(excess, mass)
-        writer.define(
-            chain(flat, setting.sum((y - k * c - b) ** 2), rise + setting.sum((y - level) ** 2))
-        )
-        if x in setting.inputs:
-            equal = [Relation(x, "=", c)]
-            objective = solving.objective(setting.unknowns)
-            writer.check(chain(self.minors[-1], ZERO), chain(objective, flat), given=equal)
-        writer.say(
-            "It is least where the first term is zero, so every line through the centroid is a "
-            "minimiser. One of them has the slope and intercept"
-        )
-        p, q = setting.symbol("p"), setting.symbol("q")
-        writer.define(
-            chain(p, c * level / (ONE + c**2)), chain(q, level / (ONE + c**2)), packed=True
-        )
-        writer.say(
-            "and the others have slope {slope} and intercept {intercept}, for any {t}:",
-            slope=p + t, intercept=q - c * t, t=t,
-        )  # fmt: skip
-        writer.show(chain((p + t) * c + (q - c * t), level))
-
-        writer.step("The minimiser of least norm")
-        writer.say("Along this line of minimisers the squared length of the parameter vector is")
-        least = p**2 + q**2
-        writer.show(
-            chain((p + t) ** 2 + (q - c * t) ** 2, least + (ONE + c**2) * t**2, ">=", least)
-        )
-        writer.add(figures.valley())
-        writer.say(
-            "So slope {p} and intercept {q} are the shortest solution, the one that the "
-            "pseudoinverse gives. If every {x} is zero, the intercept is {level}, the slope is "
-            "arbitrary, and the shortest solution has slope 0. A single point is always "
-            "degenerate: every line through it fits it exactly.",
-            p=p, q=q, x=x, level=level,
-        )  # fmt: skip
-        zero = [Relation(c, "=", ZERO)]
-        writer.check(chain(p, ZERO), chain(q, level), given=zero)
-        single = [Relation(setting.n, "=", ONE)]
-        through = Apply(flat.name, (k, level - k * c))
-        writer.check(chain(self.minors[-1], ZERO), chain(through, ZERO), given=single)
-
-    def degenerate_ray(self) -> None:
-        """One parameter, whose column is zero."""
-        setting, writer = self.setting, self.writer
-        (k,), (x,) = setting.unknowns, setting.columns
-        writer.step("The degenerate case")
-        writer.say(
-            "If every {x} is zero, the objective is {constant} whatever {k} is. Every value is "
-            "then a minimiser, and the one of least norm is 0.",
-            x=x, k=k, constant=(constant := setting.sum(setting.target**2)),
-        )  # fmt: skip
-        writer.check(chain(self.solving.objective([k]), constant), given=[Relation(x, "=", ZERO)])
 
 
 def _doubled(rows: Rows) -> Rows:

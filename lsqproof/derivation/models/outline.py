@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from lsqproof.derivation import figures
-from lsqproof.derivation.document import Chain, Display, chain
+from lsqproof.derivation.document import Display, chain
+from lsqproof.derivation.models import degenerate, notations, objective, solution
+from lsqproof.derivation.models.draft import MOST_SUBSTITUTED, Draft
 from lsqproof.derivation.models.equations import System
 from lsqproof.derivation.models.minimum import Minimum, leading_minors
 from lsqproof.derivation.models.problem import Problem, affine
 from lsqproof.derivation.models.setting import Setting
-from lsqproof.derivation.models.solving import MOST_SUBSTITUTED, Solving
 from lsqproof.derivation.output.formulas import fit_the_page
 from lsqproof.derivation.trees import accented, replaced
 from lsqproof.derivation.writer import Writer
@@ -38,66 +39,69 @@ def outline(problem: Problem, notation: str | None) -> Outline:
     m = len(problem.unknowns)
     styles = [(False, False), (True, False)] if m <= 3 else [(False, False)] if m == 4 else []
     for brief, compact in [*styles, (False, True), (True, True)]:
-        written = _write(Solving(Setting(problem, brief), compact), notation)
+        written = _write(Draft(Setting(problem, brief), compact), notation)
         if fit_the_page(written.writer.steps):
             break
     return written
 
 
-def _write(solving: Solving, notation: str | None) -> Outline:
-    setting, writer, m = solving.setting, solving.writer, solving.m
-    problem = setting.problem
-    solving.state_model()
-    solving.state_objective()
-    solving.differentiate()
-    solving.collect()
-
-    systems: dict[str, System] = {"sums": solving.normal}
-    every_form = notation is None and setting.is_line and not solving.compact
-    if notation == "means" or (every_form and not problem.weight):
-        systems["means"] = solving.in_means()
-    centring = notation is None and problem.intercept is not None and m <= 3
-    if m > 1 or problem.intercept is None:
-        if notation == "sxy" or centring:
-            name = "S notation" if problem.intercept is None else "centred"
-            systems[name] = solving.centred(bars_known="means" in systems)
+def _write(draft: Draft, notation: str | None) -> Outline:
+    setting, writer = draft.setting, draft.writer
+    objective.state_model(draft)
+    objective.state_objective(draft)
+    objective.differentiate(draft)
+    objective.collect(draft)
+    every_form = notation is None and setting.is_line and not draft.compact
+    systems = _rewrite(draft, notation, every_form)
     *_, last = systems.values()
-    solving.solve(last)
-    forms = {name: solving.spelled_out(solving.closed_forms(s)) for name, s in systems.items()}
+    solution.solve(draft, last)
+    forms = {name: solution.spelled_out(draft, system) for name, system in systems.items()}
     if every_form:
-        solving.compare_forms(list(systems.values()))
-    elif m <= MOST_SUBSTITUTED:
-        writer.check(*map(chain, solving.hats, forms["sums"]))
-    solving.describe_fit()
+        solution.compare_forms(draft, list(systems.values()))
+    elif draft.m <= MOST_SUBSTITUTED:
+        writer.check(*map(chain, draft.hats, forms["sums"]))
+    solution.describe_fit(draft)
+    _prove_minimum(draft)
 
-    plain_line = setting.is_line and not problem.ridge
+    # Alone, an intercept may lean on the slope, as it does in a textbook.
+    alone = solution.closed_forms(draft, last) if notation == "sxy" else forms[notation or "sums"]
+    at_hats = dict(zip(draft.hats, alone, strict=True))
+    stated = [replaced(form, at_hats) for form in alone]
+    written = Outline(writer, setting, forms, leading_minors(draft.calculus.normal), stated)
+    hats = {name.text: accented("hat", name.tree) for name in setting.problem.model.parameters}
+    solved = {name: chain(hats[name], form) for name, form in written.of_parameters(alone).items()}
+    writer.formulas["solution"] = Display(tuple(solved.values()))
+    writer.formulas |= {name: Display((formula,)) for name, formula in solved.items()}
+    return written
+
+
+def _rewrite(draft: Draft, notation: str | None, every_form: bool) -> dict[str, System]:
+    """The normal equations in each notation that is used. The last is the one to solve."""
+    problem = draft.setting.problem
+    systems = {"sums": draft.normal}
+    if notation == "means" or (every_form and not problem.weight):
+        systems["means"] = notations.in_means(draft)
+    if problem.intercept is None:
+        if notation == "sxy":
+            systems["named sums"] = notations.centred(draft, bars_known=False)
+    elif draft.m > 1 and (notation == "sxy" or (notation is None and draft.m <= 3)):
+        systems["centred"] = notations.centred(draft, bars_known="means" in systems)
+    return systems
+
+
+def _prove_minimum(draft: Draft) -> None:
+    problem, writer, minimum = draft.setting.problem, draft.writer, Minimum(draft)
+    plain_line = draft.setting.is_line and not problem.ridge
     if plain_line and not problem.weight:
         writer.add(figures.deviations())
-    minimum = Minimum(solving)
     minimum.hessian()
-    if m > 1:
+    if draft.m > 1:
         minimum.leading_minors()
     minimum.signs()
     minimum.uniqueness()
     minimum.global_minimum()
     if plain_line:
         writer.add(figures.bowl())
-        minimum.degenerate_line()
-    elif m == 1 and problem.intercept is None and not problem.ridge:
-        minimum.degenerate_ray()
-
-    stated = solving.closed_forms(last) if notation == "sxy" else forms[notation or "sums"]
-    at_hats = dict(zip(solving.hats, stated, strict=True))
-    stated = [replaced(form, at_hats) for form in stated]
-    result = Outline(writer, setting, forms, leading_minors(solving.calculus.normal), stated)
-    alone = solving.closed_forms(last) if notation and m == 2 and not solving.compact else stated
-    solved: list[Chain] = [
-        chain(accented("hat", name.tree), form)
-        for name, form in zip(
-            problem.model.parameters, result.of_parameters(alone).values(), strict=True
-        )
-    ]
-    writer.formulas["solution"] = Display(tuple(solved))
-    for parameter, formula in zip(problem.model.parameters, solved, strict=True):
-        writer.formulas[parameter.text] = Display((formula,))
-    return result
+        degenerate.of_a_line(draft, minimum.minors[-1])
+    elif draft.m == 1 and problem.intercept is None and not problem.ridge:
+        degenerate.of_one_parameter(draft)
