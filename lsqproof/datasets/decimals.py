@@ -18,6 +18,7 @@ from lsqproof.solvers.inputs import MAX_DECIMAL_EXPONENT
 MAX_CELL_LENGTH = 1_000
 _PLAIN_LENGTH = 32
 _MISSING = re.compile(r"|[-–—.?]|--|#?n/?a|n\.a\.|nan|null|none|missing|<na>", re.IGNORECASE)
+_MOMENT = re.compile(r"\d{1,4}([-/])\w{1,9}\1\d|\d\d?\.\d\d?\.\d\d(\d\d)?\b|\d\d?:\d\d")
 _SPELLING = str.maketrans("−–’", "--'")
 _NUMBER = re.compile(
     r"""[$€£¥₽]?\ ?(?P<sign>[-+]?)[$€£¥₽]?(?=[.,]?[0-9])
@@ -47,6 +48,11 @@ def is_number(cell: str) -> bool:
 
 def is_missing(cell: str) -> bool:
     return _MISSING.fullmatch(cell.strip()) is not None
+
+
+def is_label(cell: str) -> bool:
+    """A word, a date or a time, and not a spoilt number such as 12 kg or (3)."""
+    return cell[:1].isalpha() or not any(map(str.isdigit, cell)) or bool(_MOMENT.match(cell))
 
 
 def _is_ambiguous(found: re.Match[str]) -> bool:
@@ -113,7 +119,7 @@ class Convention:
                     "name the decimal mark with --decimal point or --decimal comma"
                 )
             whole, fraction = whole + fraction, ""
-        elif _implied_mark(found) not in (None, self.mark or "."):
+        elif _implied_mark(found) not in (None, self.mark or ".") and not found["exponent"]:
             name = "comma" if self.mark == "," else "point"
             raise ValueError(
                 f"does not go with the decimal {name} of the other cells; see --decimal"

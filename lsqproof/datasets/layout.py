@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from lsqproof.datasets.decimals import is_missing, is_number
+from lsqproof.datasets.decimals import is_label, is_missing, is_number
 from lsqproof.datasets.rows import GAPS, SPACES, Row, split
 from lsqproof.errors import InputError
 from lsqproof.solvers.display import counted
@@ -152,7 +152,10 @@ def _unlabelled(row: Row) -> Row:
 
 
 def _header(above: list[Row], numeric: set[int], size: int) -> Row | None:
-    """The lowest row that names the numeric columns, unless it gives units for the one above."""
+    """The lowest row that names the numeric columns, unless the one above does so better.
+
+    It does if the lower holds units, or what may be spoilt numbers.
+    """
     found = None
     for row in reversed(above):
         if row.used > size or row.is_comment:
@@ -164,7 +167,7 @@ def _header(above: list[Row], numeric: set[int], size: int) -> Row | None:
         names = [cells[j] for j in numeric if cells[j] or j > 0 or len(numeric) == 1]
         named = row.used <= size and _all_text(names) and not all(map(is_missing, names))
         if named and not _is_rule(row) and (found is None or found.line == row.line + 1):
-            if found or not _is_units(row, numeric):
+            if found or (any(map(is_label, names)) and not _is_units(row, numeric)):
                 return row
             found = row
         elif found:

@@ -17,7 +17,7 @@ from typing import BinaryIO, TextIO
 import numpy as np
 
 from lsqproof.datasets.chunks import Chunk, Dropped, Table, quoted
-from lsqproof.datasets.decimals import CellError, Convention, is_missing, is_number
+from lsqproof.datasets.decimals import CellError, Convention, is_label, is_missing
 from lsqproof.datasets.layout import Layout, find_layout, text_layout
 from lsqproof.datasets.rows import Block, Row, gather, lines_of, text_blocks
 from lsqproof.datasets.sheets import sheet_names, sheet_rows
@@ -136,7 +136,7 @@ class _FileTable(Table):
         self.labels = frozenset(
             shown
             for shown, (j, name) in zip(self.names, names.items(), strict=True)
-            if name in ("", "#") or all(map(_is_label, self._cells(j)))
+            if name in ("", "#") or all(map(is_label, self._cells(j)))
         )
 
     def _cells(self, position: int) -> list[str]:
@@ -214,9 +214,8 @@ class _FileTable(Table):
                     yield Chunk(columns, block.lines[kept], progress)
             if last is None:
                 raise InputError("no row is complete")
-            self._refuse_totals([row := self._row(*last)])
             if not self._keep_totals:
-                sums.refuse_total_in(row.line)
+                sums.refuse_total_in(self._row(*last))
         dropped.report(self)
         if comments:
             self.note(f"Left out {counted(comments, 'line')} marked # among the data.")
@@ -252,11 +251,6 @@ def _complaint(name: str, cell: str, problem: str) -> str:
         state = f"has the missing value {cell!r}" if cell else "is empty"
         return f"column {name!r} {state}; fill it in, or leave such rows out with --drop-missing"
     return f"{cell[:40]!r} in column {name!r} {problem}"
-
-
-def _is_label(cell: str) -> bool:
-    """Not a number, nor what may be meant as one, such as a date, 12 kg or (3)."""
-    return not is_number(cell) and (cell[:1].isalpha() or not any(map(str.isdigit, cell)))
 
 
 def _encoding_of(start: bytes) -> str:

@@ -36,11 +36,14 @@ class Sums:
             (self._last[name],) = column[-1:].fractions()
         self._rows += len(column)
 
-    def refuse_total_in(self, line: int) -> None:
+    def refuse_total_in(self, last: Row) -> None:
+        for cell in last.cells:  # here, unlike higher up, "Total sales" is unlikely to be a name
+            if any(map(_LABEL.fullmatch, [cell, *cell.split()[:1]])):
+                raise _error(last.line, f"it is labelled {cell!r}")
         # A spreadsheet adds in floating point, so its sum may be a little off.
         agree = [abs(self._sums[k] - 2 * v) * 10**12 < abs(v) for k, v in self._last.items()]
         if self._rows > 3 and len(agree) > 1 and all(agree):
-            raise _error(line, "each cell is the sum of those above it")
+            raise _error(last.line, "each cell is the sum of those above it")
 
 
 def _error(line: int, reason: str) -> InputError:

@@ -30,7 +30,10 @@ def choose_model(
     response = candidates[-1]
     table.position(response)  # refuses a name that stands twice
     left_out = [repr(name) for name in others if name in table.labels and name != response]
-    notes = [f"Left out {listed(left_out)}, for holding text, an index or nothing."] * bool(
+    inputs = [name for name in numeric if name != response]
+    if left_out and not inputs:
+        raise InputError(f"there are no numbers in {listed(left_out)} to fit {response!r} on")
+    notes = [f"Left out {listed(left_out)}, for holding text, dates, an index or nothing."] * bool(
         left_out
     )
-    return linear_model(response, [name for name in numeric if name != response]), notes
+    return linear_model(response, inputs), notes

@@ -93,6 +93,8 @@ def family(fit: Fit, tex: bool = False) -> list[list[str]]:
     """The equations that the parameters of every best fit satisfy, and that say all there is."""
     solution = fit.solution
     names = [latex_name(name.text) if tex else name.text for name in fit.model.parameters]
+    if {name.text for name in fit.model.data} & {name.text for name in fit.model.parameters}:
+        names = [rf"\beta({name})" if tex else f"β({name})" for name in names]  # the default model
     free = [j for j in range(len(names)) if j not in solution.basis]
     equations = []
     for pivot in solution.basis:

@@ -220,11 +220,16 @@ class Fit:
         if self.method == "orthogonal":
             fixed = [j for j in self.solution.basis if self.terms.is_constant(self.model.basis[j])]
             constant = fixed[0] if fixed else None
-        if backend == "numpy":
-            found = numpy_fit(self.terms.weighted_floats(), constant)
-        else:
-            square = np.array(self.solution.gram, object)
-            found = mpmath_fit(square, constant, max(self.digits, 17) + _GUARD_DIGITS)
+        try:
+            if backend == "numpy":
+                found = numpy_fit(self.terms.weighted_floats(), constant)
+            else:
+                square = np.array(self.solution.gram, object)
+                found = mpmath_fit(square, constant, max(self.digits, 17) + _GUARD_DIGITS)
+        except NoUniqueFitError as error:
+            if self.solution.null_space:
+                raise NoUniqueFitError(f"{reports.cause(self)}; {error}") from None
+            raise
         return tuple(map(to_fraction, found))
 
     def compare(self) -> dict[str, float | str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import chain
 from typing import Any
 
@@ -114,7 +115,8 @@ def gram_of(X: Any, y: Any, weights: Any = None) -> Gram | None:
     if second is None:
         with blas_threads():
             return _gram_of_panel(first)
-    return total(map_in_threads(_gram_of_panel, parts))
+    with closing(map_in_threads(_gram_of_panel, parts)) as grams:
+        return total(grams)
 
 
 def _gram_of_panel(panel: Panel) -> Gram:

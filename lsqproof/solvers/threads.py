@@ -1,7 +1,7 @@
 """Threads for panels of rows, in place of those of BLAS."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from threading import Lock
@@ -38,7 +38,9 @@ def blas_threads() -> Iterator[int]:
         _BORROWED.release()
 
 
-def map_in_threads(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
+def map_in_threads(
+    work: Callable[[_Item], _Result], items: Iterable[_Item]
+) -> Generator[_Result, None, None]:
     """The result for each item, in order, with few items in memory at a time."""
     from concurrent.futures import Future, ThreadPoolExecutor
 

@@ -107,6 +107,8 @@ def test_encodings(table, name, encoding, repeats):
         ("1;2\n3 5\n4 4\n", "line 1 has 1 cell"),
         (CLEAN + "####,1\n", "line 5: '####'"),
         (":\xa0,```\n,\n```,234\n", "no column"),
+        ("x,y\n1 kg,2 m\n" + BODY, "line 2: '1 kg'"),
+        ("n,x,y\na,1,2\nb,2,3\nTotal sales,1.5,5\n", "line 4 looks like a row of totals"),
         ("7\n" + BODY, "line 1 has 1 cell"),
         ("x,y\n1,5,2,5\n2,5,3,5\n", "line 2 has 4 cells"),
         ("x,y\n1,2,5\n2,3,5\n", "line 2 has 3 cells"),

@@ -54,7 +54,10 @@ def test_json_from_standard_input(command):
 
 
 def test_default_model(saved):
-    found = fit(saved(",Y ,town,Load (kg),w\n0,1,Ely,0,1\n1,3,Rye,1,2\n2,5,Ayr,2,9\n"), weights="W")
+    found = fit(
+        saved(",Y ,town,Load (kg),w\n0,1,Ely,0,1\n1,3,2020-01-01,1,2\n2,5,1.2.2020,2,9\n"),
+        weights="W",
+    )
     assert found.coefficients == {"intercept": 1, "Load (kg)": 2}
     assert "'column1' and 'town'" in found.notes[0]
     assert list(fit({"a": [1, 2], "b": [1, 5]}).coefficients) == ["intercept", "a"]
