@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from lsqproof.notation.escaping import escape_latex
 from lsqproof.notation.latex import latex
 from lsqproof.notation.models import latex_name
 from lsqproof.notation.terminal import unicode
@@ -16,6 +18,7 @@ from lsqproof.solvers.rounding import Rational, to_decimal
 if TYPE_CHECKING:
     from lsqproof.fitting.fits import Fit
 
+_SYMBOLIC = re.compile(r"([A-Za-z]+|[α-ω])(_?[0-9]+)?")
 _SHORT = 10**15  # a fraction of smaller integers is worth showing
 
 
@@ -32,25 +35,32 @@ def figure(value: Rational | Decimal, digits: int, tex: bool = False) -> str:
     return rf"{mantissa} \times 10^{{{int(exponent)}}}" if tex else f"{mantissa}e{int(exponent)}"
 
 
-def short_fraction(value: Fraction, tex: bool = False) -> str:
+def short_fraction(value: Fraction) -> str:
     """Empty if it would be long."""
-    if max(abs(value.numerator), value.denominator) >= _SHORT:
-        return ""
-    if tex and value.denominator > 1:
-        return rf"{'-' * (value < 0)}\frac{{{abs(value.numerator)}}}{{{value.denominator}}}"
-    return str(value)
+    return str(value) if max(abs(value.numerator), value.denominator) < _SHORT else ""
+
+
+def symbol(name: str) -> str:
+    """LaTeX for a name: as mathematics if it is like x1 or beta0, else exactly as it is spelt."""
+    return latex_name(name) if _SYMBOLIC.fullmatch(name) else rf"\text{{{escape_latex(name)}}}"
 
 
 def term(fit: Fit, tree: Expr, tex: bool = False) -> str:
     """With the columns under their own names, and no index for the row."""
-    names = {name.tree: name for name in fit.model.data}
-    if tree in names and not tex:
-        return names[tree].text
+    numbers = {name.tree: k for k, name in enumerate(fit.model.data)}
 
-    def renamed(node: Expr) -> Expr:
-        return Symbol(names[node].latex) if node in names else node.map(renamed)
+    def marked(node: Expr) -> Expr:
+        return Symbol(rf"\mathrm{{@{numbers[node]}@}}") if node in numbers else node.map(marked)
 
-    return latex(renamed(tree)) if tex else unicode(renamed(tree)).replace("−", "-")
+    def spelt(found: re.Match[str]) -> str:
+        name = fit.model.data[int(found[1])].text
+        if tex:
+            return symbol(name)
+        return name if tree in numbers or name.isidentifier() else f'"{name}"'
+
+    if tex:
+        return re.sub(r"\\mathrm\{@(\d+)@\}", spelt, latex(marked(tree)))
+    return re.sub(r"@(\d+)@", spelt, unicode(marked(tree)).replace("−", "-"))
 
 
 def _signed_sum(parts: Iterable[tuple[bool, str]]) -> list[str]:
@@ -92,7 +102,7 @@ def equation(fit: Fit, digits: int, tex: bool = False) -> list[str]:
 def family(fit: Fit, tex: bool = False) -> list[list[str]]:
     """The equations that the parameters of every best fit satisfy, and that say all there is."""
     solution = fit.solution
-    names = [latex_name(name.text) if tex else name.text for name in fit.model.parameters]
+    names = [symbol(name.text) if tex else name.text for name in fit.model.parameters]
     if {name.text for name in fit.model.data} & {name.text for name in fit.model.parameters}:
         names = [rf"\beta({name})" if tex else f"β({name})" for name in names]  # the default model
     free = [j for j in range(len(names)) if j not in solution.basis]

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from lsqproof.fitting.equations import equation, family, figure, short_fraction, term
+from lsqproof.fitting.equations import equation, family, figure, short_fraction, symbol, term
 from lsqproof.notation.escaping import escape_latex, escape_markdown
-from lsqproof.notation.models import latex_name
 from lsqproof.solvers.display import Sheet, counted, listed
 from lsqproof.solvers.rounding import root, square_root, to_decimal, to_float, to_fmpq
 
@@ -69,7 +68,7 @@ def _sheet(fit: Fit, tex: bool) -> Sheet:
     }
     if errors := fit.standard_errors(lambda square: to_decimal(root(square, digits), digits)):
         columns["standard error"] = [figure(error, digits, tex) for error in errors]
-    if fit.is_exact and all(fractions := [short_fraction(value, tex) for value in fit.values]):
+    if fit.is_exact and all(fractions := [short_fraction(value) for value in fit.values]):
         columns["exact"] = fractions
     figures = {
         "RSS": fit.rss,
@@ -141,7 +140,7 @@ def as_latex(fit: Fit) -> str:
         lines[ruled:ruled] = [r"\hline"] * ruled
         body = "\n".join([r"\hline", *lines, r"\hline"])
         table = _environment("tabular", body, f"{{{alignment}}}")
-        return _environment("center", "\\renewcommand{\\arraystretch}{1.3}\n" + table)
+        return _environment("center", table)
 
     sheet = _sheet(fit, tex=True)
     parts = [f"\\[\n{_display(fit)}\n\\]"]
@@ -149,8 +148,7 @@ def as_latex(fit: Fit) -> str:
         parts.insert(0, escape_latex(_family_lead(fit)))
     else:
         rows = [
-            [f"${latex_name(name)}$", *(f"${cell}$" for cell in cells)]
-            for name, *cells in sheet.rows
+            [f"${symbol(name)}$", *(f"${cell}$" for cell in cells)] for name, *cells in sheet.rows
         ]
         parts.append(tabular("l" + "r" * (len(sheet.header) - 1), [sheet.header, *rows], 1))
     facts = [
@@ -166,7 +164,12 @@ def as_markdown(fit: Fit) -> str:
         return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *escaped))
 
     sheet = _sheet(fit, tex=False)
-    parts = [f"$$\n{_display(fit)}\n$$"]
+    # A browser can set the letters that pdflatex is given as code points.
+    letters = {c for name in fit.model.data for c in name.text if c.isalpha() and not c.isascii()}
+    display = _display(fit)
+    for letter in letters:
+        display = display.replace(escape_latex(letter), letter)
+    parts = [f"$$\n{display}\n$$"]
     if fit.is_family:
         parts.insert(0, escape_markdown(_family_lead(fit)))
     else:

@@ -238,6 +238,10 @@ def hostile_fit(**options):
 def test_names_stay_text():
     found = hostile_fit()
     assert "\x1b" not in repr(found)
+    squares = fit({"Größe (m)": [1, 2], "y": [3, 12]}, 'y = a*"Größe (m)"^2')
+    assert repr(squares).startswith('y = 3·"Größe (m)"²')
+    assert r"\text{Gr\"{o}\ss{}e (m)}^2" in squares.latex()
+    assert r"\text{Größe (m)}^2" in squares.markdown()
     assert r"\input" not in found.latex()
     assert r"| \<b\>\|\*c\* |" in found.markdown()
 
