@@ -240,11 +240,11 @@ def _terms(node: Expr, parameters: set[Expr]) -> Terms:
         case Neg(body):
             return {key: _negative(term) for key, term in _terms(body, parameters).items()}
         case Add(parts):
-            total: Terms = {}
+            total: dict[Expr, list[Expr]] = {}
             for part in parts:
                 for key, term in _terms(part, parameters).items():
-                    total[key] = total[key] + term if key in total else term
-            return total
+                    total.setdefault(key, []).append(term)
+            return {key: Add(tuple(run)) if run[1:] else run[0] for key, run in total.items()}
         case Div(above, below) if not varies(below):
             return {key: Div(term, below) for key, term in _terms(above, parameters).items()}
         case Mul(factors) if sum(map(varies, factors)) == 1:

@@ -138,8 +138,9 @@ class Printer(ABC):
     def factors(self, factors: Sequence[Expr]) -> str:
         text = ""
         for k, factor in enumerate(factors):
-            shown = self.factor(factor, factors[k + 1 :])
-            text += self.joint(factors[k - 1], factor, shown) + shown if k else shown
+            if k:
+                text += f" {self.times} " if self.needs_times(factors[k - 1], factor) else " "
+            text += self.factor(factor, factors[k + 1 :])
         return text
 
     def factor(self, node: Expr, rest: Sequence[Expr]) -> str:
@@ -155,16 +156,21 @@ class Printer(ABC):
             return self.function(node, bare=False)
         return self.wrapped(node) if isinstance(node, At) else self.term(node)
 
-    def joint(self, before: Expr, after: Expr, shown: str) -> str:
-        leading = after.base if isinstance(after, Pow) else after
-        numeric = isinstance(leading, Number) and shown[0] != "("
-        if isinstance(after, Div) and isinstance(before, Number):
-            numeric = isinstance(after.numerator, Number)
-        call_like = shown.removeprefix(r"\left")[0] == "(" and (
-            isinstance(before, Derivative)
-            or (isinstance(before, Symbol) and _looks_like_function(before.name))
-        )
-        return f" {self.times} " if numeric or call_like else " "
+    def needs_times(self, before: Expr, after: Expr) -> bool:
+        """Whether the two, side by side, might be read as one number or as a call."""
+        leading = after
+        while isinstance(leading, Pow) or (
+            isinstance(leading, Call) and leading.function in ("transpose", "pinv")
+        ):
+            leading = leading.children[0]
+        if isinstance(leading, Number):
+            return True
+        if isinstance(after, Div):
+            return isinstance(before, Number) and isinstance(after.numerator, Number)
+        if _is_bare(leading) or (leading is after and isinstance(after, Call | Apply | Matrix)):
+            return False
+        named = isinstance(before, Symbol | Entry) and _looks_like_function(before.name)
+        return named or isinstance(before, Derivative)
 
     def base(self, node: Expr) -> str:
         """The node as something that a superscript can follow."""
@@ -180,12 +186,15 @@ class Printer(ABC):
     def summand(self, node: Sum | Product) -> str:
         body = node.body
         if isinstance(body, Mul) and any(
-            isinstance(factor, Sum | Product)
+            self.is_set_off(body.factors[k - 1], body.factors[k])
             and not any(node.index in later.names for later in body.factors[k:])
-            for k, factor in enumerate(body.factors)
+            for k in range(1, len(body.factors))
         ):
             return self.wrapped(body)
         return self.term(body)
+
+    def is_set_off(self, before: Expr, after: Expr) -> bool:
+        return isinstance(after, Sum | Product) or self.needs_times(before, after)
 
     def is_fraction(self, node: Derivative) -> bool:
         """Whether the thing differentiated is short enough to stand above the line."""

@@ -108,7 +108,9 @@ def _trimmed(reader: Reader, part: Range) -> Range:
 def _parts(reader: Reader) -> tuple[list[Range], tuple[tuple[str, Expr, Expr], ...]]:
     start, end = _trimmed(reader, (0, len(reader.tokens)))
     ranges: list[tuple[str, Expr, Expr]] = []
-    while found := facts.trailing_range(reader, (start, end)):
+    for _ in range(4):  # one range for each index
+        if not (found := facts.trailing_range(reader, (start, end))):
+            break
         ranges[:0] = found[1]
         end = _trimmed(reader, (start, found[0]))[1]
     if found := facts.leading_quantifier(reader, (start, end)):

@@ -171,16 +171,14 @@ def _variable(reader: Reader, part: Range) -> Expr:
 def _variables(reader: Reader, part: Range, order: int) -> list[Expr]:
     """In `\\partial k^2` the 2 is an order under `\\partial^2`, and else a square."""
     pieces = reader.split((part[0] + 1, part[1]), (reader.texts[part[0]],))
-    variables = [_variable(reader, piece) for piece in pieces]
-    if len(variables) < order:
-        repeated: list[Expr] = []
-        for variable in variables:
-            match variable:
-                case Pow(base, Number(times)) if times in range(2, 10):
-                    repeated += [base] * int(times)
-                case _:
-                    repeated.append(variable)
-        variables = repeated
+    variables, counts = [_variable(reader, piece) for piece in pieces], [1] * len(pieces)
+    for at in sorted(range(len(variables)), key=lambda at: r"\sigma" in variables[at].names):
+        match variables[at]:
+            case Pow(base, Number(times)) if times in range(2, order - sum(counts) + 2):
+                variables[at], counts[at] = base, int(times)
+    variables = [
+        variable for variable, count in zip(variables, counts, strict=True) for _ in range(count)
+    ]
     if len(variables) != order or any(
         isinstance(v, Pow) and v.exponent is not TWO for v in variables
     ):

@@ -35,7 +35,7 @@ def _as_latex(text: str, at: int) -> tuple[int, str]:
         return end, f"{'^' if style == '<super>' else '_'}{{{script}}}"
     if character.isspace() and not character.isascii():
         return end, " "
-    while end < len(text) and text[end] in _ACCENT_OF_MARK:
+    while end < min(len(text), at + 4) and text[end] in _ACCENT_OF_MARK:
         end += 1
     latex, *marks = list(unicodedata.normalize("NFD", text[at:end]))
     if not all(mark in _ACCENT_OF_MARK for mark in marks):

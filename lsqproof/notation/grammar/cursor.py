@@ -10,6 +10,7 @@ from lsqproof.notation.vocabulary import BRACKETS, CLOSERS
 
 MAX_NESTING = 50
 MAX_READINGS = 64
+MAX_STEPS = 3_000_000  # of looking ahead and reading again; a second or two
 
 Range = tuple[int, int]  # of tokens
 T = TypeVar("T")
@@ -23,6 +24,7 @@ class Cursor:
         self.partner = partners(self.texts)
         self.at, self.end = 0, len(self.tokens)
         self.depth = 0
+        self.steps = 0
         self.choices: dict[Hashable, int] = {}
         self.open_choices: dict[Hashable, int] = {}
 
@@ -106,6 +108,7 @@ class Cursor:
         """The positions in `part` that no bracket encloses; a bracket counts by its opening."""
         at, end = part
         while at < end:
+            self.steps += 1
             yield at
             at = self.partner.get(at, at) + 1
 
@@ -145,6 +148,6 @@ class Cursor:
             for question, options in self.open_choices.items():
                 queue += [settled | {question: option} for option in range(1, options)]
                 settled[question] = 0
-            if len(queue) > MAX_READINGS:
-                self.fail(f"this can be read in over {MAX_READINGS} ways; add brackets", part)
+                if len(queue) > MAX_READINGS:
+                    self.fail(f"this can be read in over {MAX_READINGS} ways; add brackets", part)
         return tuple(found)

@@ -35,7 +35,7 @@ def general_term(
     before, after = items[:at], items[at + 1 :]
     if not before or not after or DOTS in after or MINUS_DOTS in after:
         reader.fail(_UNCLEAR, place)
-    used = {*reader.bound, *before[-1].names, *after[0].names}
+    used = before[-1].names | after[0].names
     index = next((letter for letter in "ijklrs" if letter not in used), "u")
     ends: set[tuple[Expr, Expr]] = set()
     body = _generalised(before.pop(), after.pop(0), Symbol(index), ends)

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from lsqproof.notation.context import Context
 from lsqproof.notation.grammar import calculus, dots, functions, letters, matrices, sums
-from lsqproof.notation.grammar.cursor import MAX_NESTING, Cursor, Range
+from lsqproof.notation.grammar.cursor import MAX_NESTING, MAX_STEPS, Cursor, Range
 from lsqproof.notation.grammar.scripts import Scripts, raised, read_scripts
 from lsqproof.notation.names import stem
 from lsqproof.notation.shapes import SCALAR, guess_shape
@@ -75,6 +75,9 @@ class Reader(Cursor):
 
     def deepen(self) -> None:
         self.depth += 1
+        self.steps += 25
+        if self.steps > MAX_STEPS:
+            self.fail("this formula is too long and involved to read")
         if self.depth > MAX_NESTING:
             self.fail(f"a formula may be nested at most {MAX_NESTING} deep")
 
@@ -118,7 +121,7 @@ class Reader(Cursor):
         if dots.DOTS in factors and len(factors) > 1:
             factors = dots.fill_product(self, factors, (start, self.at))
         term = product(factors)
-        if not self.bar and self.peek() == "|" and self.peek(1) == "_":
+        if self.peek() == "|_":
             term = calculus.evaluated(self, term)
         self.depth = depth
         return term

@@ -23,7 +23,7 @@ _LEXEME = re.compile(
         (?:\{{\s*(?P<noted>[=<>]|\\(?:sim|[lg]eq?|approx))\s*\}}|(?P<bare>=|\\sim\b))
     |\\begin\s*\{{array\}}\s*(?:{_GROUP})
     |\\(?P<edge>begin|end)\s*\{{(?P<environment>[A-Za-z]+)\*?\}}
-    |\\hspace\*?{_GROUP}|\\\\(?:\[[-\d.]+[a-z]{{2}}\])?|\\not\s*=|\\[A-Za-z]+|\\.
+    |(?P<percent>%)[^\n]*|\\hspace\*?{_GROUP}|\\\\(?:\[[-\d.]+[a-z]{{2}}\])?|\\not\s*=|\\[A-Za-z]+|\\.
     |[A-Za-z]+|\d+(?:\.\d+)?|(?<![.\w)}}])\.\d+|\.\.\.|[:<>!=]=|\*\*(?=[\s\d(])|.""",
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
@@ -67,6 +67,8 @@ class _Scanner:
                 self.lexeme(found[0], start, end)
             elif group in ("content", "single", "roman"):
                 self.styled(found["font"] or "mathrm", found[group], start, end)
+            elif group == "percent":  # not a comment, for no line ends
+                self.push("%", start, start + 1)
             elif group == "environment":
                 self.environment(found["edge"], found[group], start, end)
             else:
@@ -120,7 +122,7 @@ class _Scanner:
             start, bold = min(start, self.font.start), bold or self.font.bold
             if text not in known.ACCENTS:
                 self.font = None
-        while kind == "letter" and tokens and tokens[-1].text in known.ACCENTS:
+        while kind == "letter" and self.last in known.ACCENTS and text.count("{") < 5:
             accent = tokens.pop()
             text, start = f"{accent.text}{{{text}}}", accent.start
         if kind == "letter" and self.last == r"\Delta" and text.lstrip("\\").islower():

@@ -49,7 +49,7 @@ def operator(reader: Reader) -> Expr:
     if len(limits) == 1 and _takes_bare_data(reader, scripts, limits[0].index, found):
         reader.implied = limits[0].index
     reader.bound += tuple(limit.index for limit in limits)
-    body = _Scope(reader, [limit.index for limit in limits], saved[0]).body(multiplies)
+    body = _Scope(reader, [limit.index for limit in limits], saved[0], multiplies).body()
     reader.bound, reader.implied = saved
     for limit in reversed(limits):
         low, high = _bounds(reader, limit, body)
@@ -91,6 +91,7 @@ def _free_tokens(reader: Reader, part: Range) -> Iterator[tuple[int, frozenset[s
     texts, (at, end) = reader.texts, part
     closes, hidden = [end], [frozenset[str]()]
     while at < end:
+        reader.steps += 2
         while at >= closes[-1]:
             del closes[-1], hidden[-1]
         text = texts[at]
@@ -164,12 +165,13 @@ class _Scope:
     reader: Reader
     indexes: list[str]
     outer: tuple[str, ...]
+    multiplies: bool
 
-    def body(self, multiplies: bool) -> Expr:
+    def body(self) -> Expr:
         reader = self.reader
         start = reader.opened = reader.at
         first = reader.signed(self.ends)
-        if multiplies or reader.peek() not in ("+", "-"):
+        if self.multiplies or reader.peek() not in ("+", "-"):
             return first
         # The sum takes in later terms that hold its index; the terms after those are in doubt.
         terms = self.later_terms()
@@ -209,7 +211,11 @@ class _Scope:
             return False
         rest = reader.outside_brackets((reader.at + 2, reader.end))
         end = next((at for at in rest if self.parts_terms(at)), reader.end)
-        return not self.holds((reader.at, end))
+        if self.holds((reader.at, end)):
+            return False
+        # A constant factor may leave a sum unnoticed, but not a product.
+        doubtful = self.multiplies and not reader.find((reader.at, reader.at + 2), OPERATORS)
+        return not doubtful or bool(reader.choose(("factor", reader.at)))
 
     def parts_terms(self, at: int) -> bool:
         texts = self.reader.texts

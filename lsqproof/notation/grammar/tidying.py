@@ -15,6 +15,8 @@ def tidied(tokens: list[Token], text: str) -> list[Token]:
         tokens = _without_remarks(tokens)
     if r"\Sigma" in present or r"\Pi" in present:
         tokens = _with_operators(tokens)
+    if "|" in present and "=" in present:
+        tokens = _with_points(tokens)
     if not present.isdisjoint((r"\quad", r"\\", r"\left.")):
         tokens = _without_idle_gaps(tokens, text)
     return tokens
@@ -46,6 +48,16 @@ def _without_remarks(tokens: list[Token]) -> list[Token]:
             if texts[mark : mark + 1] == [_REMARKS[text]]:
                 dropped.update(range(mark, partner.get(mark + 1, mark + 1) + 1))
     return [token for at, token in enumerate(tokens) if at not in dropped]
+
+
+def _with_points(tokens: list[Token]) -> list[Token]:
+    """The bar of `|_{k = 0}` closes nothing, so it gets a token of its own."""
+    texts = [token.text for token in tokens]
+    partner = partners(texts)
+    for at, token in enumerate(tokens):
+        if texts[at : at + 2] == ["|", "_"] and "=" in texts[at : partner.get(at + 2, at)]:
+            tokens[at] = token._replace(text="|_")
+    return tokens
 
 
 def _with_operators(tokens: list[Token]) -> list[Token]:
