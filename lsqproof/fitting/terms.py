@@ -139,7 +139,9 @@ class Terms:
                     return self._rounded("acos", Column(-ones))
             raise InputError("the model has a term that cannot be worked out row by row")
 
-        return list(map(value, trees))
+        columns = list(map(value, trees))
+        known.clear()  # the two functions form a cycle, which would keep every chunk in memory
+        return columns
 
     def _power(self, base: Column, exponents: Column) -> Column:
         (exponent,) = exponents[:1].fractions()
