@@ -117,10 +117,10 @@ class _Latex(Printer):
                 return self.bracketed(self.listed(node)) + r"^\top"
             case Relation(left, sign, right):
                 return f"{show(left)} {_SIGNS.get(sign, sign)} {show(right)}"
-            case Declaration(name, rows, columns):
-                sides = [rows] if columns is ONE else [rows, columns]
-                size = r" \times ".join(map(self.term if sides[1:] else show, sides))
-                return rf"{self.name(name)} \in \mathbb{{R}}^{_script(size)}"
+            case Declaration(name, height, width):
+                sides = [height] if width is ONE else [height, width]
+                shape = r" \times ".join(map(self.term if sides[1:] else show, sides))
+                return rf"{self.name(name)} \in \mathbb{{R}}^{_script(shape)}"
             case Noise(variable, mean, variance, normal):
                 family = r"\mathcal{N}" if normal else ""
                 return rf"{show(variable)} \sim {family}({show(mean)}, {show(variance)})"

@@ -162,9 +162,9 @@ class _Unicode(Printer):
                 return "1" + _script(show(size), "_") if body is ONE else f"({self.listed(node)})ᵀ"
             case Relation(left, sign, right):
                 return f"{show(left)} {_SIGNS.get(sign, sign)} {show(right)}"
-            case Declaration(name, rows, columns):
-                size = show(rows) if columns is ONE else f"{self.term(rows)}×{self.term(columns)}"
-                return f"{self.name(name)} ∈ ℝ{_script(size, '^')}"
+            case Declaration(name, height, width):
+                shape = show(height) if width is ONE else f"{self.term(height)}×{self.term(width)}"
+                return f"{self.name(name)} ∈ ℝ{_script(shape, '^')}"
             case Noise(variable, mean, variance, normal):
                 return f"{show(variable)} ∼ {'N' * normal}({show(mean)}, {show(variance)})"
         raise TypeError(f"cannot print {type(node).__name__}")

@@ -15,8 +15,8 @@ from lsqproof.notation.terminal import unicode
 from lsqproof.notation.tokens import ReadError
 
 FORMULAS = [
-    r"\hat{k} = \frac{\sum_{i=1}^n (x_i - \bar{x}) y^{(i)}}{\overline{x^2} - \bar x^2}, i = 1,\dots,n",
-    r"\left.\frac{\partial^2 Q}{\partial k \partial b}\right|_{k=0} \ge \nabla_w \|\mathbf{Xw}\|_2^2",
+    r"\hat{k} = \frac{\sum_{i=1}^n (x_i - \bar x) y^{(i)}}{\overline{x^2} - 1}, i = 1,\dots,n",
+    r"\left.\frac{\partial^2 Q}{\partial k \partial b}\right|_{k=0} \ge \nabla_w \|\bm{Xw}\|_2^2",
     r"\begin{vmatrix} 1 & x_1 \\ \vdots & \vdots \\ 1 & x_n \end{vmatrix} = \det(X'X)^{-1}",
     r"\varepsilon_i \overset{iid}{\sim} N(0, σ²), \quad X \in \mathbb{R}^{n \times m}",
     r"E[y|X] = \sum_{\substack{j=1 \\ j \ne i}}^n |h_{ij}| \ln x_j / 2 + \dots + dQ/dk",

@@ -94,12 +94,12 @@ TREES = [
     (call("det", Matrix(((a, b), (b, k)))), r"\begin{vmatrix} a & b \\ b & k \end{vmatrix}",
      r"\det\begin{pmatrix} a & b \\ b & k \\ \end{pmatrix}",
      r"\left|\begin{array}{cc} a & b \\[2pt] b & k \end{array}\right|"),
-    (Vector(x, "i", n), r"(x_1, \dots, x_n)^T", r"\begin{bmatrix}x_1\\x_2\\\vdots\\x_n\end{bmatrix}"),
+    (Vector(x, "i", n), r"(x_1, \dots, x_n)^T", r"\begin{matrix}x_1\\\vdots\\x_n\end{matrix}"),
     (Matrix(((a, ONE, -b),)), "[a~~1~~-b]"),
     (call("diag", Vector(x, "i", n)), r"\operatorname{diag}(x_1,\ldots,x_n)", "diag(x_i)"),
     (Vector(ONE, "i", n), "1_n", r"\mathbf{1}", r"\mathbb{1}_n"),
     (Identity(m), "I_m", r"\mathbf{I}_{m \times m}"),
-    (call("exp", k * x), "e^{k x_i}", r"\exp(k x_i)", r"\exp\left\{k x_i\right\}", r"\mathrm{e}^{kx_i}"),
+    (call("exp", k * x), "e^{k x_i}", r"\exp(k x_i)", r"\exp\{k x_i\}", r"\mathrm{e}^{kx_i}"),
     (call("log", 2 * Symbol(r"\pi")), r"\log 2\pi", r"\ln(2\pi)", r"\log{(2\pi)}"),
     (call("E", a), "E[a]", r"\mathbb{E}(a)", r"\operatorname{E}\{a\}", "E(a|X)", r"E[a \mid X]"),
     (call("E", (a - b) ** 2), "E(a-b)^2", "E[(a-b)^2]"),
@@ -172,6 +172,21 @@ def test_a_density_is_its_formula():
         (r"\log a b", [call("log", a) * b, call("log", a * b)]),
         (r"\sum y_i - x_i - b", [total(y - x) - b, total(y - x - b), total(y) - x - b]),
         (r"\sum x_i + b", [total(x) + b]),
+        (
+            r"1/2n \sum x_i",
+            [ONE / (2 * n) * total(x), ONE / 2 * n * total(x), ONE / (2 * n * total(x))],
+        ),
+        (r"\sum x_i / m", [total(x) / m, Sum(x, "i", ONE, m) / m]),
+        (r"2\frac12", [2 * (ONE / 2), number(2) + ONE / 2]),
+        ("P(a)", [Apply("P", (a,)), Symbol("P") * a]),
+        (r"\bar R^2", [Symbol(r"\bar{R}") ** 2]),
+        (
+            r"a^{(t)} - a^{(t+1)}",
+            [
+                Entry("a", (Symbol("t"),)) - last
+                for last in (Entry("a", (Symbol("t") + 1,)), a ** (Symbol("t") + 1))
+            ],
+        ),
         ("k'", [Symbol("k'"), k.T]),
     ],
 )

@@ -1,6 +1,7 @@
 """A position in a formula's tokens, and the choices made where the text is ambiguous."""
 
 from collections.abc import Callable, Container, Hashable, Iterator
+from itertools import islice
 from typing import NoReturn, TypeVar
 
 from lsqproof.notation.grammar.scanner import tokenize
@@ -121,6 +122,14 @@ class Cursor:
 
     def is_bracketed(self, part: Range) -> bool:
         return self.partner.get(part[0]) == part[1] - 1
+
+    def holds_one_name(self, opening: int) -> bool:
+        """Whether the brackets that open here would be needless in a product, as in `f(x_i)`."""
+        close = self.partner.get(opening, opening)
+        outer = [self.tokens[at] for at in islice(self.outside_brackets((opening + 1, close)), 6)]
+        scripted = len(outer) in (1, 3, 5) and all(mark.text in "_^" for mark in outer[1::2])
+        raised = self.texts[close + 1 : close + 2] in (["^"], ["'"])
+        return scripted and outer[0].kind == "letter" and not raised
 
     def spelled(self, part: Range) -> list[str]:
         return self.texts[part[0] : part[1]]

@@ -55,7 +55,7 @@ def lettered(reader: Reader, letter: str) -> Expr | None:
     if letter == "E":
         is_name = letter in context.names and reader.peek() == "(" and not reader.choose("E")
         return None if is_name else applied(reader, "E")
-    if letter in context.names or not (context.noises or reader.peek() == "["):
+    if letter in context.names or not (context.noises or context.moments or reader.peek() == "["):
         return None
     return None if reader.choose(letter) else applied(reader, "Var")
 
@@ -78,6 +78,9 @@ def applied(reader: Reader, function: str) -> Expr:
         node = _bracketed(reader, function)
     else:
         node = _built(reader, function, [_bare_argument(reader, function)], start)
+    numeric = not node.names and reader.text.startswith("log", reader.tokens[start].end - 3)
+    if function == "log" and numeric and not early.below and reader.choose("decimal log"):
+        node = Div(node, call("log", number(10)))
     if early.below and reader.spelled(early.below) != ["e"]:
         node = Div(node, call("log", reader.read(early.below)))
     return reader.scripted(reader.scripted(node), early._replace(below=None))

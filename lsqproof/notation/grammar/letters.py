@@ -192,7 +192,7 @@ def _call(reader: Reader, name: str, indexes: list[Expr], start: int) -> Expr | 
     if listed and reader.find(inside, (r"\dots",)):
         return None
     if indexes:
-        if not listed and not (stem(name) in _FAMILIES and _is_lone(reader, inside)):
+        if not listed and not (stem(name) in _FAMILIES and reader.holds_one_name(inside[0] - 1)):
             return None
         reader.fail("a function with an index is not read", (start, close + 1))
     if not listed and name not in context.functions and not _may_be_call(reader, name, inside):
@@ -202,23 +202,19 @@ def _call(reader: Reader, name: str, indexes: list[Expr], start: int) -> Expr | 
     return Apply(name, tuple(map(reader.read, reader.split(inside, marks))))
 
 
-def _is_lone(reader: Reader, inside: Range) -> bool:
-    """Whether the brackets hold one name, and so would be needless in a product."""
-    outer = [reader.tokens[at] for at in reader.outside_brackets(inside)]
-    marks = [token.text for token in outer[1::2]]
-    return len(outer) in (1, 3, 5) and outer[0].kind == "letter" and set(marks) <= {"_", "^"}
-
-
 def _may_be_call(reader: Reader, name: str, inside: Range) -> bool:
     context, texts = reader.context, reader.spelled(inside)
     if name in context.shapes or name in context.bold or context.is_index(name):
         return False
     if name.startswith(r"\mathrm") and name not in context.names:
         return len(texts) < 4 or not reader.choose(("call", name))
-    lone = _is_lone(reader, inside)
-    if name.startswith(r"\mathcal") or (lone and name != stem(name) and stem(name) in _FAMILIES):
+    lone = reader.holds_one_name(inside[0] - 1)
+    of_data = lone or stem(texts[0] if texts else "") == "x"
+    if name.startswith(r"\mathcal") or (of_data and "_" in name and stem(name) in _FAMILIES):
         return True
-    if lone and reader.texts[inside[1] + 1 : inside[1] + 2] not in (["^"], ["'"]):
+    if name in context.called and name not in context.uncalled:
+        return not reader.choose(("call", name))
+    if lone:
         likely = name in _USUAL_FUNCTIONS or name in context.names or name in "hLJQSRC"
         return reader.choose(("call", name)) != likely
     return name in _USUAL_FUNCTIONS and name not in context.names and not reader.choose(name)

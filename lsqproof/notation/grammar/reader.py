@@ -23,6 +23,7 @@ from lsqproof.proof.expressions import (
     Neg,
     Number,
     Pow,
+    Sum,
     Symbol,
     call,
 )
@@ -132,14 +133,17 @@ class Reader(Cursor):
             return [Div(numerator, Neg(self.factor()))]
         place = self.at
         factors = [self.factor()]
-        summed = self.peek() in sums.OPERATORS
-        if not self.more(stop):
-            return [Div(numerator, factors[0])]
-        factors += self.run(stop)
-        tight_first = summed or (isinstance(numerator, Number) and isinstance(factors[0], Number))
-        if self.choose(("slash", place)) == tight_first:
-            return [Div(numerator, product(factors))]
-        return [Div(numerator, factors[0]), *factors[1:]]
+        if self.more(stop):
+            factors += self.run(stop)
+        summed = [k for k, factor in enumerate(factors) if k and isinstance(factor, Sum)]
+        bracketed = [
+            k for k, f in enumerate(factors) if k and any(isinstance(p, Add) for p in f.walk())
+        ]
+        numeric = isinstance(numerator, Number) and isinstance(factors[0], Number)
+        # How many of the factors may lie below the line.
+        counts = [*dict.fromkeys([*summed[:1], *[1] * numeric, len(factors), 1, *bracketed[:1]])]
+        count = counts[self.choose(("slash", place), len(counts))]
+        return [Div(numerator, product(factors[:count])), *factors[count:]]
 
     def run(self, stop: Callable[[], bool] | None = None) -> list[Expr]:
         """Factors side by side."""
@@ -240,6 +244,13 @@ class Reader(Cursor):
         value = Number(Fraction(token.text if "." in token.text else int(token.text)))
         if token.text in ("0", "1") and (token.bold or self.peek() in ("_", "^", "'")):
             return matrices.constant(self, value, token.bold)
+        mixed = (
+            self.peek() == r"\frac"
+            and (token.text + self.peek(1)).isdigit()
+            and self.peek(2).isdigit()
+        )
+        if mixed and self.choose("mixed number"):
+            return value + self.atom()
         return self.scripted(value)
 
     def braced(self) -> Expr:

@@ -271,8 +271,13 @@ def _bounds(reader: Reader, limit: Limit, body: Expr) -> tuple[Expr, Expr]:
     elsewhere = context.ranges.get(limit.index)
     if elsewhere and others and elsewhere not in others:
         elsewhere = None
-    usual = next(iter(declared), elsewhere) or next(iter(others), (ONE, context.size))
+    usual = next(iter(declared), elsewhere) or next(iter(others), (ONE, _size(reader)))
     return limit.low or usual[0], limit.high or usual[1]
+
+
+def _size(reader: Reader) -> Expr:
+    sizes = reader.context.sample_sizes()
+    return sizes[reader.choose("size", len(sizes))]
 
 
 def _extents(reader: Reader, body: Expr, index: str) -> list[tuple[str, tuple[Expr, Expr]]]:
@@ -286,7 +291,8 @@ def _extents(reader: Reader, body: Expr, index: str) -> list[tuple[str, tuple[Ex
 
 def _averaged(reader: Reader, body: Expr, index: str) -> Expr:
     context = reader.context
-    low, high = next(iter(_extents(reader, body, index)), ("", (ONE, context.size)))[1]
+    extents = _extents(reader, body, index)
+    low, high = extents[0][1] if extents else (ONE, _size(reader))
     if isinstance(high, Number) and "n" in context.plain:
         high = context.size
     if low is ONE:
@@ -303,7 +309,12 @@ def barred(reader: Reader, name: str, indexes: list[Expr]) -> Expr | None:
     if shape and shape[1] is not ONE:
         count = 2
     if not indexes:
-        defined = name in context.names and not count and not shape and stem(name) not in _DATA
+        defined = (
+            (name in context.names or name == "R")
+            and not count
+            and not shape
+            and stem(name) not in _DATA
+        )
         if defined or count == 2:
             return None
         return _averaged(reader, Entry(name, (Symbol("i"),)), "i")

@@ -1,0 +1,189 @@
+"""A first look at a formula's tokens, for what reading it and its neighbours depends on."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from lsqproof.notation.grammar.cursor import Cursor, Range
+from lsqproof.notation.names import emboldened, stem
+from lsqproof.notation.vocabulary import SIGNS, words
+from lsqproof.proof.expressions import ONE, TWO, ZERO, Entry, Expr, Pow, Symbol, number
+
+if TYPE_CHECKING:
+    from lsqproof.notation.context import Context
+
+DATA = words("x y X Y")
+
+_N = Symbol("n")
+_TRANSPOSES = words(r"' \top T \prime")
+_SEPARATORS = words(r", ; \quad \\ and")
+_MOMENTS = words(r"\E \Var \Cov")
+
+
+class Survey:
+    def __init__(self, context: Context, cursor: Cursor) -> None:
+        self.context, self.cursor = context, cursor
+        self.texts = [*cursor.texts, *[""] * 6]  # so that looking ahead needs no care
+
+    def run(self) -> None:
+        context, texts = self.context, self.texts
+        for at, text in enumerate(texts):
+            if text in (r"\sum", r"\prod"):
+                self.operator(at)
+            elif text in _MOMENTS or (text == "E" and texts[at + 1] in ("(", "[")):
+                context.moments = True
+            elif text == r"\dots" and "_" in (ahead := texts[at + 1 : at + 6]):
+                context.indexes.update(filter(_is_letter, ahead[ahead.index("_") + 1 :][:1]))
+        self.letters()
+        if "=" in texts or ":=" in texts:
+            for part in self.cursor.split((0, len(self.cursor.texts)), _SEPARATORS):
+                self.definition(part)
+        if not context.sized and not context.shapes:
+            stated = re.search(r"\\frac 1 (?:\{ 2 )?([mN])(?: \})? \\sum", " ".join(texts))
+            if "n" in context.plain:
+                context.size = _N
+            elif stated or ("N" in context.plain and "N" not in context.names):
+                context.size = Symbol(stated[1] if stated else "N")
+            elif "T" in context.plain and "t" in context.counters:
+                context.size = Symbol("T")
+
+    def close(self, at: int) -> int:
+        return self.cursor.partner.get(at, at)
+
+    def script(self, at: int) -> list[str] | None:
+        """The subscript, or the raised `(i)`, that starts here."""
+        if self.texts[at] == "_":
+            return self.texts[at + 1 : self.close(at + 1) + 1]
+        if self.texts[at : at + 3] == ["^", "{", "("] and self.texts[at + 4] == ")":
+            return self.texts[at + 3 : at + 4]
+        return None
+
+    def letters(self) -> None:
+        context, texts, lowered = self.context, self.texts, 0
+        for at, token in enumerate(self.cursor.tokens):
+            text = token.text
+            if text == "_" or texts[at : at + 3] == ["^", "{", "("]:
+                lowered = max(lowered, self.close(at + 1) + 1)
+            elif text in _TRANSPOSES and (text != "T" or texts[at - 1] in ("^", "-")):
+                context.transposes |= text != "'" or texts[at - 1] == ")" or texts[at - 1].isupper()
+            elif token.kind in ("letter", "word") and at >= lowered:
+                script = self.script(at + 1 + (texts[at + 1] == "'"))
+                if script is None:
+                    self.bare(at)
+                elif not context.counters.isdisjoint(script):
+                    self.sequence(emboldened(text) if token.bold else text, script)
+
+    def bare(self, at: int) -> None:
+        context, token = self.context, self.cursor.tokens[at]
+        if self.texts[at + 1] != "(":
+            context.uncalled.add(token.text)
+        elif token.text == "N":
+            return
+        elif self.cursor.holds_one_name(at + 1):
+            context.called.add(token.text)
+        (context.bold if token.bold else context.plain).add(token.text)
+        context.transposes |= token.bold
+
+    def sequence(self, name: str, script: list[str]) -> None:
+        context = self.context
+        count = sum(part in context.counters or part.isdigit() for part in script)
+        count = 1 if "+" in script or "-" in script else count
+        context.sequences[name] = max(count, context.sequences.get(name, 0))
+        if count == 2 and script[-2] == "i" != script[1]:
+            context.observation_last.add(name)
+
+    def operator(self, at: int) -> None:
+        context, texts, scripts = self.context, self.texts, {}
+        at += 1
+        while texts[at] in ("_", "^"):
+            close = self.close(at + 1)
+            scripts[texts[at]] = texts[at + 1 + (close > at + 1) : max(close, at + 2)]
+            at = close + 1
+        below, above = scripts.get("_", []), scripts.get("^", [])
+        if below[:2] == ["1", r"\le"] and below[-2:-1] == [r"\le"]:
+            below, above = [below[2], "=", "1"], below[-1:]
+        index = below[0] if below and _is_letter(below[0]) else "i"
+        context.counters.add(index)
+        context.indexes |= {index, *filter(_is_letter, above)}
+        bounds = _whole_range(below, above) if context.counters.isdisjoint(above) else None
+        if bounds is None:
+            context.plain.update({"n"}.intersection(above))
+            return
+        summed: set[str] = set()
+        for place in range(at, min(at + 60, len(self.cursor.texts))):
+            if texts[place] in SIGNS or (texts[place] == r"\sum" and summed):
+                break
+            if [part for part in self.script(place + 1) or () if part != "{"][:1] == [index]:
+                summed.add(texts[place])
+        for name in summed:
+            context.extend(name, bounds)
+            context.sequences.setdefault(name, 1)
+        high = bounds[1]
+        if high is _N or index not in context.ranges:
+            context.ranges[index] = bounds
+        over_data = index in ("i", "n") or summed & DATA
+        if over_data and isinstance(high, Symbol) and (high is _N or not context.sized):
+            context.size, context.sized = high, True
+
+    def definition(self, part: Range) -> None:
+        context, cursor = self.context, self.cursor
+        signs = cursor.find(part, SIGNS)
+        if not signs or self.texts[signs[0]] not in ("=", ":="):
+            return
+        start, end = part[0], signs[0]
+        head, rest = cursor.tokens[start], cursor.spelled((start + 1, end))
+        name = head.text
+        if head.kind not in ("letter", "word") or name.startswith(r"\bar"):
+            return
+        if rest[:1] == ["'"] and rest[1:2] in ([], ["_"]):
+            primed = _TRANSPOSES.intersection(cursor.spelled((end, part[1])))
+            if name == "I" or not (primed or head.bold or name.isupper()):
+                context.names.add(name + "'")
+        elif rest[-1:] == [")"]:
+            self.function(start, end)
+        elif name != "I" and (rest in ([], ["^", "2"]) or head.kind == "word"):
+            context.names.add(name)
+
+    def function(self, start: int, end: int) -> None:
+        """Note `Q(k, b)` or `h_\\theta(x)` on the left of an equation."""
+        cursor, name, opening = self.cursor, self.texts[start], start + 1
+        if self.texts[opening] == "_" and stem(name) not in DATA:
+            label = "".join(text for text in self.script(opening) or () if text not in "{}")
+            if label.isdigit() or self.context.is_index(label):
+                return
+            name, opening = f"{name}_{{{label}}}", self.close(opening + 1) + 1
+        if self.texts[opening] != "(" or not cursor.is_bracketed((opening, end)):
+            return
+        pieces = cursor.split((opening + 1, end - 1), (",", ";", "|", r"\mid"))
+        parameters = [_parameter(cursor.spelled(piece)) for piece in pieces]
+        usable = name not in ("E", "V", "D", "n", "N", "X") and not cursor.tokens[start].bold
+        if usable and all(parameters):
+            self.context.functions.setdefault(name, tuple(filter(None, parameters)))
+
+
+def _is_letter(text: str) -> bool:
+    return text == r"\ell" or (len(text) == 1 and text.isalpha())
+
+
+def _whole_range(below: list[str], above: list[str]) -> tuple[Expr, Expr] | None:
+    """The bounds of a sum that seems to cover all of a sequence."""
+    match below[1:], above:
+        case [] | ["=", "1"], [size] if _is_letter(size):
+            return ONE, Symbol(size)
+        case [] | ["=", "1"], [size] if size.isdecimal() and len(size) < 10:
+            return ONE, number(int(size))
+        case ["=", "0"], [size, "-", "1"] if _is_letter(size):
+            return ZERO, Symbol(size) - 1
+    return None
+
+
+def _parameter(texts: list[str]) -> Expr | None:
+    match texts:
+        case [name] if name[-1].isalpha() or name[-1] == "}":
+            return None if name.startswith(r"\bar") else Symbol(name)
+        case [name, "_", digit] if len(digit) == 1 and digit.isdecimal():
+            return Entry(name, (number(int(digit)),))
+        case [name, "^", "2"] if stem(name) == r"\sigma":
+            return Pow(Symbol(name), TWO)
+    return None
