@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 from typing import Any
 
@@ -13,7 +13,19 @@ import numpy as np
 from lsqproof.datasets.chunks import Chunk, Table
 from lsqproof.errors import InputError
 from lsqproof.notation.models import Model
-from lsqproof.proof.expressions import ZERO, Add, Call, Div, Expr, Mul, Neg, Number, Pow, Symbol
+from lsqproof.proof.expressions import (
+    ONE,
+    ZERO,
+    Add,
+    Call,
+    Div,
+    Expr,
+    Mul,
+    Neg,
+    Number,
+    Pow,
+    Symbol,
+)
 from lsqproof.solvers.approximate import mpmath_context
 from lsqproof.solvers.columns import Column
 from lsqproof.solvers.gram import Array
@@ -105,43 +117,41 @@ class Terms:
 
     def evaluate(self, trees: tuple[Expr, ...], data: dict[str, Column]) -> list[Column]:
         known = {name.tree: data[name.text] for name in self.model.data if name.text in data}
-        ones = np.ones(len(next(iter(data.values()))), np.int64)
+        known[ONE] = Column(np.ones(len(next(iter(data.values()))), np.int64))
+        return [self._value(known, tree) for tree in trees]
 
-        def value(tree: Expr) -> Column:
-            if tree not in known:
-                known[tree] = work_out(tree)
-            return known[tree]
+    def _value(self, known: dict[Expr, Column], tree: Expr) -> Column:
+        if tree not in known:
+            known[tree] = self._work_out(partial(self._value, known), tree)
+        return known[tree]
 
-        def work_out(tree: Expr) -> Column:
-            match tree:
-                case Number(number):
-                    return Column(ones, number) if number else Column(0 * ones)
-                case Add(terms):
-                    return reduce(add, map(value, terms))
-                case Neg(body):
-                    return -value(body)
-                case Mul(factors):
-                    return reduce(_product, map(value, factors))
-                case Div(numerator, denominator):
-                    return _product(value(numerator), self._reciprocal(value(denominator)))
-                case Pow(base, exponent) if self.is_constant(exponent):
-                    return self._power(value(base), value(exponent))
-                case Pow(base, exponent):
-                    return self._rounded("power", value(base), value(exponent))
-                case Call("abs", (body,)):
-                    return Column(np.abs(value(body).integers), abs(value(body).unit))
-                case Call("sign", (body,)):
-                    signs = np.sign(value(body).integers).astype(np.int64)
-                    return Column(signs, Fraction(1 if value(body).unit > 0 else -1))
-                case Call("exp" | "log" | "sqrt" | "sin" | "cos" as function, (body,)):
-                    return self._rounded(function, value(body))
-                case Symbol("\\pi"):
-                    return self._rounded("acos", Column(-ones))
-            raise InputError("the model has a term that cannot be worked out row by row")
-
-        columns = list(map(value, trees))
-        known.clear()  # the two functions form a cycle, which would keep every chunk in memory
-        return columns
+    def _work_out(self, value: Callable[[Expr], Column], tree: Expr) -> Column:
+        ones = value(ONE).mantissas
+        match tree:
+            case Number(number):
+                return Column(ones, number) if number else Column(0 * ones)
+            case Add(terms):
+                return reduce(add, map(value, terms))
+            case Neg(body):
+                return -value(body)
+            case Mul(factors):
+                return reduce(_product, map(value, factors))
+            case Div(numerator, denominator):
+                return _product(value(numerator), self._reciprocal(value(denominator)))
+            case Pow(base, exponent) if self.is_constant(exponent):
+                return self._power(value(base), value(exponent))
+            case Pow(base, exponent):
+                return self._rounded("power", value(base), value(exponent))
+            case Call("abs", (body,)):
+                return Column(np.abs(value(body).integers), abs(value(body).unit))
+            case Call("sign", (body,)):
+                signs = np.sign(value(body).integers).astype(np.int64)
+                return Column(signs, Fraction(1 if value(body).unit > 0 else -1))
+            case Call("exp" | "log" | "sqrt" | "sin" | "cos" as function, (body,)):
+                return self._rounded(function, value(body))
+            case Symbol("\\pi"):
+                return self._rounded("acos", Column(-ones))
+        raise InputError("the model has a term that cannot be worked out row by row")
 
     def _power(self, base: Column, exponents: Column) -> Column:
         (exponent,) = exponents[:1].fractions()

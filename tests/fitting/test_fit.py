@@ -104,13 +104,13 @@ def test_a_long_file_in_many_blocks_against_lstsq(saved, monkeypatch):
 def test_memory_does_not_grow_with_the_rows(saved, monkeypatch):
     monkeypatch.setattr(rows, "BLOCK_CHARACTERS", 1 << 16)
     peaks = []
-    for repeats in (10_000, 100_000):
+    for repeats in (20_000, 200_000):
         table = lsqproof.read_table(saved("x,y\n" + "1.5,2\n2.5,3\n4,1\n" * repeats))
         tracemalloc.start()
         fit(table)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[1] < 1.5 * peaks[0]
+    assert peaks[1] < 1.2 * peaks[0]
 
 
 def test_frames_agree_with_lstsq():
