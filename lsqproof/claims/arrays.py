@@ -1,18 +1,22 @@
 """Names that are used as vectors or matrices and have no declared shape."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from lsqproof.claims.conventions import defined_names
 from lsqproof.notation.names import is_capital, stem
 from lsqproof.notation.shapes import SCALAR, guess_shape
 from lsqproof.proof.expressions import (
+    ONE,
+    Add,
     Call,
     Declaration,
+    Entry,
     Expr,
     Given,
     Mul,
     Neg,
+    Node,
     Noise,
     Pow,
     Relation,
@@ -21,60 +25,74 @@ from lsqproof.proof.expressions import (
 from lsqproof.proof.verdicts import Shape
 
 _OF_ARRAYS = ("transpose", "det", "tr", "rank", "pinv", "norm", "norm1", "frobenius", "inner")
-_VECTORS = (r"\beta", r"\theta", r"\varepsilon", r"\epsilon", *"bekruvwxyz")
+_SCALARS = (r"\sigma", r"\lambda", r"\pi", "n", "N")
 
 
-def undeclared_arrays(claim: Relation, givens: Sequence[Given], bold: set[str]) -> list[str]:
-    shapes: dict[str, Shape] = {
-        g.name: (g.rows, g.columns) for g in givens if isinstance(g, Declaration)
-    }
-    known = {*shapes, *defined_names(givens), "N"}
-    for given in [*givens, *givens]:
-        if isinstance(given, Noise) and (shape := guess_shape(given.variance, shapes)) != SCALAR:
-            known.add(given.variable.name)
-            shapes.setdefault(given.variable.name, (shape[0] if shape else Symbol("n"), SCALAR[1]))
-        elif isinstance(given, Relation) and isinstance(given.left, Symbol) and given.sign == "=":
-            shape = guess_shape(given.right, shapes)
-            if shape and shape != SCALAR:
-                shapes.setdefault(given.left.name, shape)
+def _known_shapes(givens: Sequence[Given]) -> dict[str, Shape]:
+    shapes = {g.name: (g.rows, g.columns) for g in givens if isinstance(g, Declaration)}
+    for given in [*givens, *givens]:  # twice, since a definition may use a later one
+        match given:
+            case Noise(Symbol(name), _, variance) if (
+                shape := guess_shape(variance, shapes)
+            ) != SCALAR:
+                shapes.setdefault(name, (shape[0] if shape else Symbol("n"), ONE))
+            case Relation(Symbol(name), "=", right) if (
+                shape := guess_shape(right, shapes)
+            ) != SCALAR:
+                shapes.setdefault(name, shape or (Symbol("n"), Symbol("n")))
+    return shapes
 
-    def is_open(node: object) -> bool:
-        return isinstance(node, Symbol) and node.name not in known
 
-    def is_open_capital(node: Expr) -> bool:
-        return is_open(node) and all(is_capital(name) and "_" not in name for name in node.names)
+def _operands(tree: Expr) -> Iterator[Symbol | Entry]:
+    """The names that would be arrays if the tree were one."""
+    if isinstance(tree, Symbol | Entry):
+        yield tree
+    elif isinstance(tree, Add | Neg | Mul | Pow):
+        for child in tree.children[:1] if isinstance(tree, Pow) else tree.children:
+            yield from _operands(child)
 
-    found: list[Expr] = []
-    for node in (node for tree in (claim, *givens) for node in tree.walk()):
-        match node:
-            case Symbol(name) if name in bold:
-                found.append(node)
-            case Call(function, arguments) if function in _OF_ARRAYS:
-                scalars = [a for a in arguments if guess_shape(a, shapes) == SCALAR]
-                found += [
-                    leaf
-                    for a in scalars
-                    for leaf in a.walk()
-                    if isinstance(leaf, Symbol) and not a.names & shapes.keys()
-                ]
-            case Pow(base, Neg()) if is_open_capital(base):
-                found.append(base)
-            case Relation(left, "succ" | "succeq", _):
-                found.append(left)
-            case Mul(factors):
-                for a, b in pairwise(factors):
-                    after_array = guess_shape(a, shapes) not in (None, SCALAR)
-                    if is_open_capital(a) and (
-                        is_open_capital(b) or guess_shape(b, shapes) != SCALAR
-                    ):
-                        found.append(a)
-                    if ((after_array or is_open_capital(a)) and is_open_capital(b)) or (
-                        after_array and isinstance(b, Symbol) and stem(b.name) in _VECTORS
-                    ):
-                        found.append(b)
-    bound = frozenset().union(*(tree.names for tree in (claim, *givens)))
-    return list(
-        dict.fromkeys(
-            n.name for n in found if isinstance(n, Symbol) and is_open(n) and n.name in bound
+
+def undeclared_arrays(
+    claim: Relation, givens: Sequence[Given], bold: set[str], scalars: set[str]
+) -> list[str]:
+    shapes = _known_shapes(givens)
+    known = {*shapes, *defined_names(givens), *scalars, *_SCALARS}
+
+    def capitals(tree: Expr) -> list[Symbol | Entry]:
+        plain = (
+            leaf for leaf in _operands(tree) if leaf.names == {leaf.name} and "_" not in leaf.name
         )
-    )
+        return [leaf for leaf in plain if is_capital(leaf.name) and leaf.name not in known]
+
+    def is_array(tree: Expr) -> bool:
+        return guess_shape(tree, shapes) not in (None, SCALAR)
+
+    def used_as_arrays(node: Node) -> Iterator[Expr]:
+        match node:
+            case Symbol(name) | Entry(name) if (
+                name in bold and not node.children
+            ) or name.startswith((r"\mathbf", r"\boldsymbol")):
+                yield node
+            case Call(function, arguments) if function in _OF_ARRAYS:
+                yield from (
+                    x for a in arguments if not a.names & shapes.keys() for x in _operands(a)
+                )
+            case Pow(base, Neg()):
+                yield from capitals(base)
+            case Relation(left, "succ" | "succeq", _):
+                yield from capitals(left)
+            case Mul(factors):
+                found = [capitals(factor) for factor in factors]
+                if sum(map(bool, found)) + any(map(is_array, factors)) > 1:
+                    yield from (leaf for leaves in found for leaf in leaves)
+                for before, after in pairwise(factors):
+                    if is_array(before) and isinstance(after, Symbol):
+                        yield after
+
+    trees = claim, *givens
+    free = frozenset().union(*(tree.names for tree in trees))
+    leaves = (leaf for tree in trees for node in tree.walk() for leaf in used_as_arrays(node))
+    names = (leaf.name for leaf in leaves if isinstance(leaf, Symbol | Entry))
+    return [
+        name for name in dict.fromkeys(names) if name in free - known and stem(name) not in _SCALARS
+    ]

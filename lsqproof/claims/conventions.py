@@ -1,14 +1,18 @@
 """What a reader of least squares takes for granted, stated as givens."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from lsqproof.notation.names import stem
 from lsqproof.proof.expressions import (
+    ONE,
     TWO,
     ZERO,
+    Add,
     Apply,
     Call,
     Declaration,
+    Div,
     Entry,
     Expr,
     Given,
@@ -20,8 +24,9 @@ from lsqproof.proof.expressions import (
     call,
 )
 from lsqproof.proof.statement.givens import unsquared
+from lsqproof.proof.verdicts import Counterexample
 
-_NAMED_BY_CUSTOM = (r"\hat", r"\tilde", r"\bar", r"\mathrm", "S_", "s_")
+_CUSTOMARY = re.compile(r"\\hat|\\bar|\\mathrm\{\w*(SS|MS|SE)|[Ssr]_")
 
 
 def _nodes(claim: Relation, givens: Sequence[Given]) -> Iterator[Node]:
@@ -39,17 +44,34 @@ def signs(claim: Relation, givens: Sequence[Given]) -> list[Relation]:
     settled = {given.name for given in givens if isinstance(given, Declaration)}
     for given in relations:
         bare = [side for side in given.children if isinstance(side, Symbol | Entry)]
-        settled |= {side.name for side in bare if given.sign != "=" or side is given.left}
+        settled |= {
+            side.name
+            for side in bare
+            if given.sign[0] in "<>" or (given.sign == "=" and side is given.left)
+        }
     nodes = list(_nodes(claim, givens))
     roots = {
         unsquared(given.left)
         for given in relations
         if given.sign == "=" and isinstance(given.left, Pow)
     }
+    columns = {
+        node.indexes[1]
+        for node in nodes
+        if isinstance(node, Entry) and len(node.indexes) == 2 and node.name in "xX"
+    }
+    divisors = {part for node in nodes if isinstance(node, Div) for part in node.denominator.walk()}
+    noisy = any(isinstance(given, Noise) for given in givens)
     found = []
     for node in nodes:
         if isinstance(node, Entry) and node.name in ("w", r"\sigma") and len(node.indexes) == 1:
-            if node.indexes[0].names and node.name not in settled and Symbol("w") not in nodes:
+            usable = node.name not in settled and Symbol("w") not in nodes
+            if (
+                usable
+                and node.indexes[0].names
+                and node.indexes[0] not in columns
+                and (node.name == "w" or node in divisors or noisy)
+            ):
                 found.append(Relation(Entry(node.name, (Symbol("i"),)), ">", ZERO))
         elif isinstance(node, Symbol) and node.name not in settled:
             if node is Symbol(r"\sigma") and node not in roots:
@@ -90,21 +112,61 @@ def with_noises(givens: Sequence[Given]) -> list[Given]:
     return list(dict.fromkeys(noises.get(given, given) for given in givens))
 
 
-def unexplained(claim: Relation, givens: Sequence[Given]) -> list[Expr]:
-    """Names with a customary meaning that no given states."""
-    mentioned = frozenset().union(
-        *(
-            g.names
-            for g in givens
-            if isinstance(g, Relation) and not isinstance(unsquared(g.left), Symbol | Entry | Apply)
-        )
+def entries_of_capitals(claim: Relation, givens: Sequence[Given]) -> list[Given]:
+    """`h_{ij}` is the entry of the matrix H, unless it has a definition of its own."""
+    defined = defined_names(givens)
+    matrices = defined | {given.name for given in givens if isinstance(given, Declaration)}
+    pairs = (
+        node for node in _nodes(claim, givens) if isinstance(node, Entry) and len(node.indexes) == 2
     )
-    known = defined_names(givens) | mentioned
-    leaves = (
-        node for node in claim.walk() if isinstance(node, Symbol | Entry) and node.name not in known
-    )
-    return list(
-        dict.fromkeys(
-            leaf for leaf in leaves if leaf.name.startswith(_NAMED_BY_CUSTOM) or leaf.name == "e"
-        )
-    )
+    i, j = Symbol("i"), Symbol("j")
+    return [
+        Relation(Entry(name, (i, j)), "=", Entry(name.upper(), (i, j)))
+        for name in dict.fromkeys(pair.name for pair in pairs)
+        if name not in matrices and name.upper() in matrices
+    ]
+
+
+def counts(claim: Relation, givens: Sequence[Given], example: Counterexample) -> list[Relation]:
+    """That a letter which seems to count is at least 1, where a counterexample has it less."""
+    beside_n = [
+        node.names
+        for node in _nodes(claim, givens)
+        if isinstance(node, Add | Relation) and Symbol("n") in node.children
+    ]
+    return [
+        Relation(leaf, ">=", ONE)
+        for leaf, value in example.values.items()
+        if isinstance(leaf, Symbol) and not isinstance(value, tuple) and value < 1
+        if leaf.name in ("N", "T") or (leaf.name in "mpk" and any(leaf.name in n for n in beside_n))
+    ]
+
+
+def unexplained(claim: Relation, givens: Sequence[Given], example: Counterexample) -> list[Expr]:
+    """The counterexample's names that have a customary meaning, which no given states."""
+    defined = defined_names(givens)
+    known = {given.variable.name for given in givens if isinstance(given, Noise)}
+    for given in givens:
+        if isinstance(given, Relation):
+            left = unsquared(given.left)
+            if given.sign != "=" or not (
+                isinstance(left, Symbol | Entry | Apply) and left.name in defined
+            ):
+                known |= given.names
+    leaves = [leaf for leaf in example.values if isinstance(leaf, Symbol | Entry)]
+    scalars = {
+        g.left.name for g in givens if isinstance(g, Relation) and isinstance(g.left, Symbol)
+    }
+    scalars -= {given.name for given in givens if isinstance(given, Declaration)}
+    customary = {leaf.name for leaf in leaves if _CUSTOMARY.match(leaf.name)}
+    if Symbol("R") ** 2 in claim.walk() and not isinstance(example.values.get(Symbol("R")), tuple):
+        customary.add("R")
+    if claim.right is ZERO or len({leaf.name for leaf in leaves if leaf.children}) > 1:
+        customary.add("e")  # alone, it is a sequence like any other
+    free = [
+        leaf.name
+        for leaf in leaves
+        if (isinstance(leaf, Entry) and leaf.name in scalars)  # y = k x + b beside y_i
+        or leaf.name in customary - known
+    ]
+    return [Symbol(name) for name in dict.fromkeys(free)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from time import perf_counter
+from time import thread_time
 
 from lsqproof.claims import conventions
 from lsqproof.claims.arrays import undeclared_arrays
@@ -41,11 +41,17 @@ def prove(
 class _Inquiry:
     def __init__(self, posed: Posed, explain: bool, seconds: float) -> None:
         self.posed, self.explain = posed, explain
-        self.deadline = perf_counter() + seconds
+        self.deadline = thread_time() + seconds
 
     def verdict(self) -> Verdict:
         """A chain is false if one link is, and proved if all are."""
         verdicts = [self._link(readings) for readings in self.posed.links]
+        leading, asides = verdicts[: self.posed.leading], self.posed.links[self.posed.leading :]
+        if asides and any(verdict.status == "refuted" for verdict in verdicts):
+            self.posed.givens += asides
+            links = self.posed.links[: len(leading)]
+            if all(self._link(readings).status != "refuted" for readings in links):
+                raise Undecided("what follows the comma may be a condition; state it as a given")
         for status in ("refuted", "undecided"):
             for verdict, readings in zip(verdicts, self.posed.links, strict=True):
                 if verdict.status == status:
@@ -77,11 +83,12 @@ class _Inquiry:
         return first
 
     def _decide(self, claim: Relation, givens: Sequence[Given], explain: bool) -> Decision:
-        return decide(claim, givens, seconds=self.deadline - perf_counter(), explain=explain)
+        return decide(claim, givens, seconds=self.deadline - thread_time(), explain=explain)
 
     def _reading(self, claim: Relation, stated: Sequence[Given]) -> Verdict:
         givens = conventions.with_noises(stated)
-        if names := undeclared_arrays(claim, givens, self.posed.bold):
+        givens += conventions.entries_of_capitals(claim, givens)
+        if names := undeclared_arrays(claim, givens, self.posed.context.bold, self.posed.scalars):
             example = rf"{names[0]} \in \mathbb{{R}}^{{n \times m}}"
             raise Undecided(f"give the shape of {', '.join(names)}, such as {example}")
         signs = conventions.signs(claim, givens)
@@ -90,19 +97,22 @@ class _Inquiry:
         if signs and unmet:  # the givens may forbid them, as Σ w_i = 0 does
             without = self._decide(claim, givens, self.explain)
             signs, decision = ([], without) if without.status == "proved" else (signs, decision)
+        if decision.counterexample and (
+            counts := conventions.counts(claim, givens, decision.counterexample)
+        ):
+            signs += counts
+            decision = self._decide(claim, [*givens, *signs], self.explain)
         if decision.status == "proved":
             return self._proved(decision, [*signs, *decision.conditions], claim, givens)
-        if decision.clash and self.posed.twofold:
-            raise Undecided(f"{min(self.posed.twofold)} is both bold and plain; use two letters")
+        if decision.clash and (twofold := self.posed.context.bold & self.posed.context.plain):
+            raise Undecided(f"{min(twofold)} is both bold and plain; use two letters")
         if decision.clash:
             return Verdict("refuted", f"the shapes do not fit: {describe_clash(decision.clash)}")
         if (found := decision.counterexample) is None:
             return Verdict("undecided", decision.reason)
+        if free := ", ".join(map(unicode, conventions.unexplained(claim, givens, found))):
+            raise Undecided(f"it is false if {free} may take any value; define {free} in a given")
         notes = []
-        if free := conventions.unexplained(claim, givens):
-            notes.append(
-                f"no given defines {', '.join(map(unicode, free))}, so any value is allowed"
-            )
         if claim.sign in ("<", ">") and found.left == found.right:
             weak = replace(claim, sign="<=" if claim.sign == "<" else ">=")
             if (weaker := self._decide(weak, [*givens, *signs], True)).status == "proved":

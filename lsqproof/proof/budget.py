@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from math import inf
-from time import perf_counter
+from time import perf_counter, thread_time
 
 from lsqproof.proof.verdicts import Undecided
 
 MOST_BITS = 100_000  # of one exact number
 
-_DEADLINE: ContextVar[float] = ContextVar("deadline", default=inf)
+# In wall time, which is quick to read, and in this thread's processor time, which decides.
+_DEADLINE: ContextVar[tuple[float, float]] = ContextVar("deadline", default=(inf, inf))
 
 
 class OutOfTime(Undecided):
@@ -19,7 +20,9 @@ class OutOfTime(Undecided):
 
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    token = _DEADLINE.set(min(_DEADLINE.get(), perf_counter() + seconds))
+    """Processor seconds, so that a busy machine changes no verdict."""
+    wall, work = _DEADLINE.get()
+    token = _DEADLINE.set((min(wall, perf_counter() + seconds), min(work, thread_time() + seconds)))
     try:
         yield
     finally:
@@ -27,7 +30,8 @@ def time_limit(seconds: float) -> Iterator[None]:
 
 
 def tick() -> None:
-    if perf_counter() > _DEADLINE.get():
+    wall, work = _DEADLINE.get()
+    if perf_counter() > wall and thread_time() > work:
         raise OutOfTime("the time limit was reached")
 
 

@@ -37,6 +37,7 @@ class Hints:
 
     def __init__(self, problem: Problem) -> None:
         self.positive = {name for name, _ in problem.signed}
+        self.likely: set[str] = set()  # positive wherever the claim takes a root or a logarithm
         self.structures = dict.fromkeys(problem.symmetric, "symmetric")
         self.structures |= dict.fromkeys(problem.semidefinite, "definite")
         equations = (h.relation for h in problem.hypotheses if h.relation.sign == "=")
@@ -78,7 +79,7 @@ class Hints:
         for node in problem.claim.walk():
             if isinstance(node, Call) and node.function in ("log", "sqrt"):
                 (argument,) = node.arguments
-                self.positive.update([argument.name] if hasattr(argument, "name") else [])
+                self.likely.update([argument.name] if hasattr(argument, "name") else [])
 
     @staticmethod
     def _is_tall(problem: Problem, size: Symbol) -> bool:
@@ -140,7 +141,8 @@ class Sample:
         if name in self.hints.bounds and self.style.seed % 2:
             near = fmpq(random.randint(0, 9), 10) * (-1 if self.style.seed % 4 == 1 else 1)
             return random.choice(self.hints.bounds[name]) + near
-        if self._all_positive or name in self.hints.positive:
+        likely = name in self.hints.likely and (self.style.seed < 8 or random.random() < 0.8)
+        if self._all_positive or likely or name in self.hints.positive:
             shares = name in self.hints.positive & self.hints.equated and self.style.seed % 2
             return fmpq(random.randint(1, reach + 1), 10 if shares else 1)
         return fmpq(
@@ -167,7 +169,8 @@ class Sample:
             case "alternating" if places:
                 value = fmpq((-1) ** (places[0] % 2))
             case "spike" if places:
-                value = fmpq(places[0] == 1)
+                chosen = [self.lookup((index, ())) for index in self.problem.free]
+                value = fmpq(places[0] == (chosen[0] if chosen else 1))
             case "tiny":
                 value /= 10
             case "large":

@@ -131,6 +131,8 @@ class Trials:
         values: dict[Expr, Value] = {}
         for key in sorted(used, key=lambda key: (not sample.is_count(key), key)):
             name, places = key
+            if Symbol(name) in values and name in self.problem.shapes.declared:
+                continue
             if places and name in self.problem.shapes.declared:
                 values[Symbol(name)] = exported(rows_of(sample.point().value(Symbol(name), {})))
             elif not name.endswith(BOUND):

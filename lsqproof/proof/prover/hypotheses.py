@@ -15,6 +15,7 @@ from lsqproof.proof.prover.normal import Bound, Normaliser
 from lsqproof.proof.prover.ratios import UNITY, Ratio
 from lsqproof.proof.prover.rewriting import assume_zero, spanning_words
 from lsqproof.proof.prover.words import spelled
+from lsqproof.proof.statement.noise import degree
 from lsqproof.proof.statement.problem import Hypothesis
 from lsqproof.proof.verdicts import Undecided
 
@@ -28,7 +29,14 @@ class Assumptions:
     def assume(self, hypothesis: Hypothesis) -> None:
         """Use as much of it as the theory can; leaving one out is always sound."""
         relation = hypothesis.relation.map(self.calculus.resolve)
+        laws = self.normal.problem.laws
+        means = (n for n in hypothesis.relation.walk() if isinstance(n, Call) and n.function == "E")
+        of_spread = any(degree(mean.arguments[0], laws) > 1 for mean in means)
         for bound in self._instances(hypothesis):
+            if of_spread and relation.sign == "=":
+                gap = self.normal.grid(relation.left - relation.right, bound)
+                if any(settled(self.algebra, cell) for cell, _, _ in gap.blocks()):
+                    raise Undecided("a given covariance is not that of the given distributions")
             try:
                 self._assume(relation, bound)
             except OutOfTime:

@@ -272,6 +272,18 @@ class Normaliser:
         listed = len(self.conditions)
         body = self.grid(tree.body, {**bound, tree.index: index.value})
         if met := list(self.conditions)[listed:]:
+            whole = (
+                low == UNITY
+                and skip is None
+                and algebra.as_atom(high)
+                and not algebra.indexes(high)
+            )
+            if (
+                not whole
+                and self.problem.claim.sign != "="
+                and any(tree.index in c.names for c in met)
+            ):
+                raise Undecided("a condition holds only on a part of the sample")
             self._require_a_term(tree, high - low - int(skip is not None), met)
         result = body.map(summed)
         if result.is_scalar and skip is None:

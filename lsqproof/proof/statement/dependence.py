@@ -13,6 +13,8 @@ from lsqproof.proof.verdicts import Undecided
 
 _RESIDUALS = {"e", "r", r"\varepsilon", r"\epsilon", r"\hat{y}", r"\hat{Y}"}
 _OBJECTIVES = {*"EFJLQSf", r"\ell", r"\mathcal{L}"}
+_DATA = {*"tTwxXyYz"}
+_FIXED = {*"Xxabijknp", r"\alpha", r"\beta", r"\theta", r"\mu", r"\sigma"}
 _OBSERVED = {"y", "Y", "s", "R"}
 _ESTIMATES = (r"\hat", r"\tilde", r"\bar")
 _WORDS = (r"\mathrm{RS", r"\mathrm{SS", r"\mathrm{MS", r"\mathrm{ESS", r"\mathrm{TSS")
@@ -35,9 +37,22 @@ def _is_derived(shapes: Shapes, leaf: Symbol | Entry) -> bool:
 
 
 def refuse_hidden_dependence(shapes: Shapes, body: Expr, variable: Symbol | Entry) -> None:
-    for leaf in _varying_leaves(body):
-        if leaf.name != variable.name and (leaf is body or _is_derived(shapes, leaf)):
+    leaves = list(_varying_leaves(body))
+    absent = all(leaf.name != variable.name for leaf in leaves)
+    # Beside running data, a lone letter is a parameter, whatever it is called.
+    running = [leaf for leaf in leaves if leaf.names != {leaf.name}]
+    for leaf in leaves:
+        if running and leaf not in running and shapes.of(leaf) == SCALAR and len(leaf.name) == 1:
+            continue
+        unexplained = absent and leaf in running and leaf.name not in _DATA
+        if leaf.name != variable.name and (
+            leaf is body or unexplained or _is_derived(shapes, leaf)
+        ):
             raise Undecided(f"{leaf.name} may depend on {variable.name}, but is not defined")
+
+
+def is_surely_fixed(tree: Expr) -> bool:
+    return tree.names <= _FIXED
 
 
 def may_be_random(shapes: Shapes, leaf: Symbol | Entry) -> bool:

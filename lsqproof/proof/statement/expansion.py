@@ -307,6 +307,28 @@ class Expansion:
         if self.shapes.of(expanded) == FLOATING:
             raise self.shapes.clash("differentiate", expanded)
         self._check_varied(expanded, leaf, replaced=False)
+        observed = self.givens.definitions.get(("y", (None,)))
+        if (
+            observed
+            and not self._is_model(observed)
+            and leaf.name in observed.body.names
+            and key_of(body) != key_of(observed.target)
+        ):
+            raise Undecided(f"y_i is defined by {leaf.name}, and may be data all the same")
+        for part in expanded.walk():
+            name = (
+                self.written.get(part) if isinstance(part, Expr) and part is not expanded else None
+            )
+            lone = (
+                isinstance(name, Symbol | Entry) and name.names == {name.name} and name is not part
+            )
+            if (
+                lone
+                and leaf.name in part.names
+                and self.shapes.of(name or ONE) == SCALAR
+                and not isinstance(part, Sum | Held)
+            ):
+                self.ambiguity = f"a defined parameter may be held fixed as {leaf.name} varies"
         refuse_hidden_dependence(self.shapes, expanded, leaf)
         is_column = self.shapes.of(expanded) != SCALAR and self.shapes.of(expanded)[1] is ONE
         if is_column and self.shapes.of(variable) != SCALAR and isinstance(variable, Symbol):

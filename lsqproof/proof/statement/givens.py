@@ -55,6 +55,7 @@ class Givens:
         self.sizes: set[str] = set()
         self._patterns: dict[str, set[Entry]] = {}
         self._running: set[str] = set()  # sequences that some index runs along
+        self._running_in_sums: set[str] = set()
         self._survey([claim, *givens])
         for given in dict.fromkeys(givens):
             if isinstance(given, Declaration):
@@ -69,7 +70,30 @@ class Givens:
                 if definition := self._as_definition(given):
                     self.definitions[key_of(definition.target)] = definition
                 else:
+                    self._refuse_dropped_subscript(given)
                     self.hypotheses.append(given)
+        for given in list(self.hypotheses):  # `formula = name` defines a name that is still new
+            name = unsquared(given.right)
+            if isinstance(name, Symbol | Entry) and name.name not in {
+                *self.sizes,
+                *self.declared,
+                *self.noises,
+            }:
+                turned = Relation(given.right, given.sign, given.left)
+                if definition := self._as_definition(turned):
+                    self.definitions[key_of(definition.target)] = definition
+                    self.hypotheses.remove(given)
+
+    def _refuse_dropped_subscript(self, given: Relation) -> None:
+        """`d = x_i − x̄` more likely means d_i than that all x_i are equal."""
+        name = given.left
+        new = isinstance(name, Symbol) and given.sign == "=" and name.name not in self.definitions
+        if new and not isinstance(given.right, Entry) and self._free_indexes(given.right, name):
+            raise Undecided(f"an index is free in the definition of {min(name.names)}")
+
+    def _free_indexes(self, body: Expr, target: Expr) -> bool:
+        entries = ((node, bound) for node, bound in scoped(body) if isinstance(node, Entry))
+        return any(e.names - {e.name, *bound, *target.names, *self.sizes} for e, bound in entries)
 
     def _survey(self, trees: list[Node]) -> None:
         entries = []
@@ -89,6 +113,8 @@ class Givens:
         for entry, bound in entries:
             if any(not i.names <= self.sizes - bound.keys() for i in entry.indexes):
                 self._running.add(entry.name)
+            if not entry.names.isdisjoint(bound):
+                self._running_in_sums.add(entry.name)
 
     def _as_definition(self, relation: Relation) -> Definition | None:
         target, body = unsquared(relation.left), relation.right
@@ -103,14 +129,8 @@ class Givens:
             return Definition(target, body, squared) if plain and _distinct(variables) else None
         if squared and target.name in self.declared:
             return None
-        for node, bound in scoped(body):
-            if isinstance(node, Entry) and node.names - {
-                node.name,
-                *bound,
-                *target.names,
-                *self.sizes,
-            }:
-                return None  # c = x_i says that every x_i is c
+        if self._free_indexes(body, target):
+            return None  # c = x_i says that every x_i is c
         if isinstance(target, Entry) and not self._is_pattern(target, body):
             return None
         return Definition(target, body, squared)
@@ -125,6 +145,13 @@ class Givens:
             summed = any(isinstance(node, Sum | Product | Mean) for node in body.walk())
             if target.name in self._running or not summed:
                 return False
+        labels = frozenset().union(*(i.names for i in places)) - body.names - {"i", "j", "t"}
+        if (
+            labels
+            and target.name not in self._running_in_sums
+            and len(self._patterns[target.name]) > 1
+        ):
+            raise Undecided(f"the subscript of {target.name} may be a label or an index")
         if target.name in self.declared and len(places) < len(target.indexes):
             return False
         return not any(

@@ -25,7 +25,7 @@ from lsqproof.proof.expressions import (
     Symbol,
     Vector,
 )
-from lsqproof.proof.statement.dependence import may_be_random
+from lsqproof.proof.statement.dependence import is_surely_fixed, may_be_random
 from lsqproof.proof.statement.expansion import Expansion
 from lsqproof.proof.statement.shapes import FLOATING, SCALAR, Shapes
 from lsqproof.proof.statement.trees import BOUND, Held, component, substitute
@@ -190,7 +190,7 @@ def check_expectations(
     if any(_outside_expectations(hypothesis, random) for hypothesis in hypotheses):
         raise Undecided("a given constrains the noise, so other names may be random too")
     for body in bodies:
-        if body.names and body.names.isdisjoint(random):
+        if body.names.isdisjoint(random) and not is_surely_fixed(body):
             raise Undecided("an expectation is of something that has no distribution")
         order = degree(body, laws)
         if order > HIGHEST_DEGREE or (order > 2 and not all(law.normal for law in laws.values())):

@@ -137,6 +137,13 @@ class Problem:
                         elif last < 0 and from_affine(affine(place) | {"": 0}) is length:
                             implied.append(Relation(length, ">=", number(1 - last)))
             elif (
+                isinstance(node, Sum)
+                and node.low is ZERO
+                and isinstance(node.high, Symbol)
+                and node.high.name in self.sizes
+            ):
+                implied.append(Relation(node.high, ">=", ONE))
+            elif (
                 isinstance(node, Call)
                 and node.function == "sqrt"
                 and self.shapes.of(node) != SCALAR

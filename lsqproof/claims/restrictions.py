@@ -1,0 +1,92 @@
+"""Givens that hold only for some indexes. The core takes a free index to mean every one."""
+
+from collections.abc import Sequence
+
+from lsqproof.proof.expressions import (
+    ONE,
+    TWO,
+    ZERO,
+    Entry,
+    Expr,
+    Given,
+    Node,
+    Noise,
+    Number,
+    Relation,
+    Sum,
+    Symbol,
+    call,
+)
+from lsqproof.proof.statement.trees import scoped
+from lsqproof.proof.verdicts import Undecided
+
+
+def free_subscripts(tree: Node) -> set[str]:
+    entries = ((node, bound) for node, bound in scoped(tree) if isinstance(node, Entry))
+    return {
+        name for node, bound in entries for i in node.indexes for name in i.names - bound.keys()
+    }
+
+
+def restricts(condition: Given, other: Node, sizes: frozenset[str]) -> bool:
+    """Whether the condition is like `i ≠ j` or `i < n`, on an index that is free in `other`."""
+    if not isinstance(condition, Relation) or condition.sign == "=":
+        return False
+    plain = not any(isinstance(node, Entry) for node in condition.walk())
+    return plain and not (condition.names - sizes).isdisjoint(free_subscripts(other))
+
+
+def restricted(given: Given, condition: Given, size: Expr) -> list[Given]:
+    """A given that holds for i ≠ j, as one that holds for all i and j."""
+    pair = all(isinstance(side, Symbol) for side in condition.children)
+    pair = pair and condition.names <= free_subscripts(given)
+    if pair and isinstance(given, Relation) and isinstance(condition, Relation):
+        same, gap = call("delta", *condition.children), given.left - given.right
+        if (given.sign, condition.sign) == ("=", "!="):
+            return [Relation((ONE - same) * gap, "=", ZERO)]
+        if (given.sign, condition.sign) == ("!=", "!="):
+            return [Relation(gap**2 + same, ">", ZERO), Relation(size, ">=", TWO)]
+    raise Undecided("a given holds only for some of its indexes")
+
+
+def refuse_stray_restrictions(
+    claims: Sequence[Relation], givens: Sequence[Given], sizes: frozenset[str]
+) -> None:
+    """A lone `i ≠ j` is about the claim; beside a given in i and j, it may be about that."""
+    for condition in givens:
+        indexes = condition.names - sizes
+        for given in (given for given in givens if restricts(condition, given, sizes)):
+            of_claim = any(restricts(condition, claim, sizes) for claim in claims)
+            defines = isinstance(given, Noise) or (
+                isinstance(given, Relation) and given.sign == "=" and indexes <= given.right.names
+            )
+            if not of_claim or (indexes <= free_subscripts(given) and not defines):
+                raise Undecided("write a restriction such as i ≠ j in the given that it restricts")
+
+
+def require_inside(given: Given, index: str, low: Expr, high: Expr, trees: Sequence[Node]) -> None:
+    """A given for `index` from `low` to `high` says nothing of other terms, so none may be used."""
+    places = {
+        (node.name, len(node.indexes), k)
+        for node, bound in scoped(given)
+        if isinstance(node, Entry) and index not in bound
+        for k, place in enumerate(node.indexes)
+        if index in place.names
+    }
+    for tree in trees if places else ():
+        starts = {node.low for node in tree.walk() if isinstance(node, Sum)}
+        for node, bound in scoped(tree):
+            for k, place in enumerate(node.indexes if isinstance(node, Entry) else ()):
+                if isinstance(node, Entry) and (node.name, len(node.indexes), k) in places:
+                    last = bound.get(place.name, high) if isinstance(place, Symbol) else place
+                    inside = (
+                        last is high
+                        or last is ONE
+                        or (
+                            bool(last.names)
+                            and last.names <= bound.keys()
+                            and isinstance(place, Symbol)
+                        )
+                    )
+                    if low is not ONE or ZERO in starts or not inside or isinstance(high, Number):
+                        raise Undecided(f"a given holds only for some values of {index}")
