@@ -92,7 +92,7 @@ class _Unicode(Printer):
 
     def name(self, name: str, indexes: tuple[Expr, ...] = ()) -> str:
         head, label = without_label(name)
-        label = _plain(label)
+        label = _plain(label).replace(" ", "")
         if label and head in ("S", "s", "r") and not indexes:  # no small y exists to match Sₓₓ
             return f"{head}_{label}"
         below = ",".join(filter(None, (self.indexes(indexes), label)))

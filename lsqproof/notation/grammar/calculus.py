@@ -205,11 +205,7 @@ def _operand(reader: Reader) -> Expr:
         return times and not reader.choose(("operand", reader.at))
 
     body = reader.signed(ends)
-    if (
-        reader.context.loose
-        and reader.peek() in ("+", "-")
-        and not isinstance(body, Symbol | Apply)
-    ):
+    if reader.peek() in ("+", "-") and not isinstance(body, Symbol | Apply):
         later = reader.spelled((reader.at, reader.end))
         if r"\partial" not in later and r"\nabla" not in later and reader.choose("long operand"):
             return reader.expression(first=body)

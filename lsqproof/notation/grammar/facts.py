@@ -65,6 +65,8 @@ def _member(reader: Reader, subject: Range, part: Range) -> list[Given]:
             for sign, end in zip(signs, ends, strict=True)
             if r"\infty" not in reader.spelled(end)
         ]
+    if texts[:1] == [r"\mathbb{N}"] and all(map(reader.context.is_index, reader.spelled(subject))):
+        return []
     if not texts or texts[0] not in _REALS:
         reader.fail("only membership of the reals, of an interval or of R^{n × m} is read", part)
     scripts = reader.within((part[0] + 1, part[1]), lambda: read_scripts(reader))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import factorial
 from typing import TYPE_CHECKING, cast
 
 from lsqproof.notation.grammar import matrices
@@ -157,6 +158,15 @@ def require_fixed(reader: Reader, condition: Range) -> None:
         fixed = isinstance(node, Symbol | Entry) and stem(node.name) in _FIXED
         if not fixed or node.names & reader.context.noises or r"\hat" in "".join(node.names):
             reader.fail("only conditioning on the inputs is read", condition)
+
+
+def binomial(reader: Reader) -> Expr:
+    top, below = reader.read(reader.argument()), reader.argument()
+    count = reader.read(below)
+    if not isinstance(count, Number) or count.value not in range(2, 7):
+        reader.fail("the lower number of a binomial coefficient must be from 2 to 6", below)
+    factors = (top, *(top - k for k in range(1, int(count.value))))
+    return Div(Mul(factors), number(factorial(len(factors))))
 
 
 def _density(reader: Reader) -> Expr | None:

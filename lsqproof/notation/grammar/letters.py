@@ -19,6 +19,7 @@ from lsqproof.notation.names import emboldened, stem
 from lsqproof.notation.vocabulary import words
 from lsqproof.proof.expressions import (
     ONE,
+    ZERO,
     Apply,
     Entry,
     Expr,
@@ -46,6 +47,8 @@ def named(reader: Reader) -> Expr:
     scripts = read_scripts(reader)
     if name == "I" and (identity := _identity(reader, scripts)):
         return identity
+    if name == "O" and name not in context.names and (token.bold or context.shapes):
+        return ZERO
     if name == "e" and not token.bold and (exponential := _exponential(reader, scripts)):
         return exponential
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from lsqproof.notation.grammar.cursor import Range
 from lsqproof.notation.grammar.scripts import Scripts
-from lsqproof.notation.vocabulary import words
+from lsqproof.notation.vocabulary import SIGNS, words
 from lsqproof.proof.expressions import ONE, Expr, Number, Symbol, number
 
 if TYPE_CHECKING:
@@ -121,9 +121,17 @@ def _constrain(
             limit.high = limit.high or chain[-1]
 
 
-def _is_free_before(reader: Reader, letter: str, clause: Range) -> bool:
-    first_sum = next(at for at, text in enumerate(reader.texts) if text in (r"\sum", r"\prod"))
-    return letter in reader.texts[: min(first_sum, clause[0])]
+def _is_free_elsewhere(reader: Reader, letter: str) -> bool:
+    """Whether some side of the statement has the letter before any sum."""
+    summed = False
+    reader.steps += len(reader.texts)
+    for at in reader.outside_brackets((0, len(reader.texts))):
+        text = reader.texts[at]
+        summed = text not in SIGNS and (summed or text in (r"\sum", r"\prod"))
+        inside = reader.texts[at : reader.partner.get(at, at) + 1]
+        if not summed and letter in inside and r"\sum" not in inside:
+            return True
+    return False
 
 
 def _running(reader: Reader, chain: list[Expr], clause: Range) -> list[str]:
@@ -132,14 +140,12 @@ def _running(reader: Reader, chain: list[Expr], clause: Range) -> list[str]:
     letters = [node.name for node in chain if isinstance(node, Symbol)]
     sizes = ({"n", "N", "m", "p"} | context.size.names) - context.counters
     free = [letter for letter in letters if letter not in reader.bound and letter not in sizes]
-    if len(chain) == 2 and len(free) == 2:
-        # `j \ne i` and `j > i` usually run over j alone; `i < j` and `i \ne j` over both.
-        both = free[0] < free[1]
-        if (
-            both
-            and reader.texts[clause[0] + 1] != r"\ne"
-            and not _is_free_before(reader, free[1], clause)
-        ):
-            return free
-        return free if reader.choose(("pair", clause)) != both else free[:1]
-    return free or letters[:1]
+    if len(chain) != 2 or len(free) != 2:
+        return free or letters[:1]
+    if _is_free_elsewhere(reader, free[1]):
+        return free[:1]
+    # `j \ne i` and `j > i` usually run over j alone; `i < j` and `i \ne j` over both.
+    both = free[0] < free[1]
+    if both and reader.texts[clause[0] + 1] != r"\ne":
+        return free
+    return free if reader.choose(("pair", clause)) != both else free[:1]

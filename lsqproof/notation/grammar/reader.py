@@ -34,7 +34,7 @@ TIMES = words(r"\cdot \times *")
 _BARS = words(r"| \|")
 _STARTS = frozenset(
     {*BRACKETS, *functions.FUNCTIONS, *sums.OPERATORS}
-    | words(r"\frac \sqrt \bar \nabla \partial \dots")
+    | words(r"\frac \sqrt \binom \norm \bar \nabla \partial \dots")
 )
 
 
@@ -217,6 +217,10 @@ class Reader(Cursor):
             order = self.read(self.group()) if self.peek() == "[" else None
             body = self.read(self.group() if self.peek() == "(" else self.argument())
             return Pow(body, Div(ONE, order)) if order else call("sqrt", body)
+        if self.take(r"\norm"):
+            return call("norm", self.read(self.argument()))
+        if self.take(r"\binom"):
+            return functions.binomial(self)
         if self.take(r"\bar"):
             return sums.mean(self, self.argument())
         if self.take(r"\dots"):

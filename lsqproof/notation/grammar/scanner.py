@@ -29,6 +29,7 @@ _LEXEME = re.compile(
 )
 _KNOWN_ENDINGS = known.NAME_WORDS | words("Var Cov exp log det LL")  # as in `nVar(x)`
 _WORD = re.compile(r"[^\W\d_][^\W_]*(?:(?:\\_|\\ )[^\W_]+)*")
+_UNBRACED = {*known.SIGNS, r"\sum", r"\prod"}  # braces round these change nothing
 _DEFINES = re.compile(r"def|\\(Delta|triangle)")
 
 
@@ -225,7 +226,7 @@ class _Scanner:
             return self.push("}", start, end)
         opened, self.bold = self.braces.pop()
         self.width, size = 0, len(tokens) - opened - 1
-        if size == 1 and (tokens[-1].kind != "mark" or tokens[-1].text in known.SIGNS):
+        if size == 1 and (tokens[-1].kind != "mark" or tokens[-1].text in _UNBRACED):
             inner, brace = tokens.pop(), tokens.pop()
             self.font = Token("", brace.start, brace.start, bold=inner.bold)
             return self.push(inner.text, brace.start, end, inner.kind)

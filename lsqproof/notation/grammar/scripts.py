@@ -36,7 +36,7 @@ def read_scripts(reader: Reader) -> Scripts:
             start = reader.at
             signed = reader.take("-")
             part = reader.argument()
-            above.append((start, reader.at) if signed else part)
+            above += [(start, reader.at)] if signed else _parted(reader, part)
         elif below:
             reader.fail("a double subscript needs braces", (reader.at - 1, reader.at))
         else:
@@ -46,6 +46,15 @@ def read_scripts(reader: Reader) -> Scripts:
             if pair in _UNBRACED_PAIRS and reader.peek(1) != "_":
                 reader.fail(f"LaTeX lowers one letter here; write _{{{pair}}}", below)
     return Scripts(below, above)
+
+
+def _parted(reader: Reader, part: Range) -> list[Range]:
+    """`x^{(i)T}` has two superscripts."""
+    texts, (start, end) = reader.spelled(part), part
+    indexed = texts[:3:2] == ["(", ")"] and is_index(reader, texts[1])
+    if indexed and texts[3:-1] in ([], ["^"]) and texts[-1] in {*_TRANSPOSES, "2"}:
+        return [(start, start + 3), (end - 1, end)]
+    return [part]
 
 
 def is_transpose(reader: Reader, part: Range) -> bool:
@@ -121,8 +130,11 @@ def label(reader: Reader, part: Range) -> str:
     if all(piece.isalnum() or piece in (r"\min", r"\max", r"\log", "*") for piece in pieces):
         word = "".join(piece.lstrip("\\") for piece in pieces)
         return rf"\mathrm{{{word}}}" if len(word) > 2 else word
-    if any(is_index(reader, token.text) and token.text != "k" for token in tokens):
+    ordered = pieces[:1] == ["("] and any(map(str.isdigit, pieces))  # `x_{(1)}` is the least x
+    if ordered or any(is_index(reader, token.text) and token.text != "k" for token in tokens):
         reader.fail("this script is neither an index nor a label", part)
+    if len(pieces) == 3 and pieces[1] in ("|", r"\mid", ".", r"\cdot"):
+        return f"{tokens[0].text}|{tokens[2].text}"
     saved, reader.implied = reader.implied, None
     inside = (part[0] + 1, part[1] - 1) if reader.is_bracketed(part) else part
     text = ",".join(latex(reader.read(piece)) for piece in reader.split(inside, (",",)))

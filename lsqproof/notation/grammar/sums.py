@@ -323,8 +323,10 @@ def barred(reader: Reader, name: str, indexes: list[Expr]) -> Expr | None:
     (index,) = indexes
     letter = "l" if "i" in index.names else "i"
     if count == 2:
+        if "i" in index.names:  # a group's mean, and nothing says how large the group is
+            return None
         pair = [Symbol(letter), index]
-        if (name in context.observation_last) != bool(reader.choose(("column", name))):
+        if name in context.observation_last:
             pair.reverse()
         return Mean(Entry(name, tuple(pair)), letter, context.size)
     if index.names and index.names <= context.size.names | {"n"} and "n" not in context.counters:
