@@ -66,6 +66,7 @@ class _Latex(Printer):
 
     def name(self, name: str, indexes: tuple[Expr, ...] = ()) -> str:
         head, label = without_label(emboldened(name) if name in self.bold and not indexes else name)
+        head = head.replace(r"\hat{\mathrm", r"\widehat{\mathrm")
         below = ",".join(filter(None, (self.indexes(indexes), label)))
         return f"{head}_{_script(below)}" if below else head
 

@@ -8,6 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import groupby
 
+from lsqproof.notation.names import stem
 from lsqproof.proof.expressions import (
     Add,
     Apply,
@@ -163,8 +164,10 @@ class Printer(ABC):
             isinstance(leading, Call) and leading.function in ("transpose", "pinv")
         ):
             leading = leading.children[0]
-        if isinstance(leading, Number):
+        if isinstance(leading, Number) or _is_word(before):
             return True
+        if _is_word(leading):
+            return not isinstance(before, Number)
         if isinstance(after, Div):
             return isinstance(before, Number) and isinstance(after.numerator, Number)
         if _is_bare(leading) or (leading is after and isinstance(after, Call | Apply | Matrix)):
@@ -226,9 +229,13 @@ class Printer(ABC):
         return ("" if short and len(shown) < 3 else ",").join(shown)
 
 
+def _is_word(node: Expr) -> bool:
+    return isinstance(node, Symbol | Entry) and stem(node.name).startswith(r"\mathrm")
+
+
 def _looks_like_function(name: str) -> bool:
     return name in (r"\phi", r"\varphi", r"\psi", r"\Phi", *"fgFEVDN") or name.startswith(
-        (r"\mathrm", r"\mathcal")
+        r"\mathcal"
     )
 
 

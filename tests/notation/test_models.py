@@ -108,7 +108,7 @@ def test_constraints():
 def test_the_default_model_names_coefficients_by_their_columns():
     model = linear_model("y", ["x1", "age"])
     assert [name.text for name in model.parameters] == ["intercept", "x1", "age"]
-    assert latex(model.right) == r"\beta_0 + \beta_1 x_{i1} + \beta_2 \mathrm{age}_i"
+    assert latex(model.right) == r"\beta_0 + \beta_1 x_{i1} + \beta_2 \cdot \mathrm{age}_i"
 
 
 AWKWARD = r"x x1 x_1 x01 n i I e d E N pi beta β rank var and const RSS b_x рост a%b \input{x} 2x"

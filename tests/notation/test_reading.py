@@ -137,6 +137,7 @@ def test_spelling(text, tree):
         ((r"k' = 2k", "k' b"), "k' b"),
         ((r"\mathbf{u} \cdot \mathbf{v}",), r"\langle u, v \rangle"),
         ((r"\mathbf{x}_i^T \boldsymbol\beta",), r"\mathbf{x}_i^\top \beta"),
+        ((r"b \in \mathbb{R}^m", r"\mathbf{1}^T b"), r"\mathbf{1}_m^\top b"),
         ((r"\Delta k^2",), r"\Delta k^2"),
     ],
 )
@@ -253,6 +254,7 @@ def test_a_chain_keeps_its_places_and_its_sides_fail_apart():
         (r"X \in \mathbb{R}^{n \times m}", [Declaration("X", n, m)]),
         (r"\mathbf{a}, \mathbf{b} \in ℝ^n", [Declaration("a", n, ONE), Declaration("b", n, ONE)]),
         (r"a \in \mathbb{R}", []),
+        (r"X_1, X_2 \in \mathbb{R}^n", [Declaration(f"X_{{{block}}}", n, ONE) for block in "12"]),
         (r"a \in \mathbb{R}_{>0}", [Relation(a, ">", ZERO)]),
         (r"a \in [0, 1)", [Relation(a, ">=", ZERO), Relation(a, "<", ONE)]),
         ("a, b > 0", [Relation(a, ">", ZERO), Relation(b, ">", ZERO)]),

@@ -22,6 +22,7 @@ class Cursor:
         self.text = text
         self.tokens = tokenize(text)
         self.texts = [token.text for token in self.tokens]
+        self.present = frozenset(self.texts)
         self.partner = partners(self.texts)
         self.at, self.end = 0, len(self.tokens)
         self.depth = 0

@@ -58,6 +58,9 @@ def named(reader: Reader) -> Expr:
         shape = context.shapes.get(name)
         paired = context.sequences.get(name) == 2 or (shape is not None and shape[1] is not ONE)
         indexes, labels = subscript(reader, scripts.below, paired)
+        written = "".join(reader.spelled(scripts.below))
+        if written.isdigit() and f"{name}_{{{written}}}" in context.names:
+            indexes, labels = [], written
     above: list[Range] = []
     marks, primes = "", 0
     for part in scripts.above:

@@ -115,15 +115,31 @@ def dimensions(reader: Reader, part: Range) -> list[Expr]:
 
 def constant(reader: Reader, value: Expr, bold: bool) -> Expr:
     """`1_n`, `\\mathbf{1}` and `\\mathbf{0}`."""
+    place = reader.at - 1
     scripts = read_scripts(reader)
     transposed = bool(scripts.above) and is_transpose(reader, scripts.above[0])
     if value is ONE and (bold or scripts.below or transposed):
-        sizes = dimensions(reader, scripts.below) if scripts.below else [reader.context.size]
+        sizes = dimensions(reader, scripts.below) if scripts.below else [_fitting(reader, place)]
         ones = [Vector(ONE, "i", size) for size in sizes]
         value = Mul((ones[0], ones[1].T)) if len(ones) == 2 else ones[0]
     elif value is ZERO and transposed:
         return value
     return reader.scripted(value, scripts._replace(below=None))
+
+
+def _fitting(reader: Reader, place: int) -> Expr:
+    """The length of a bare vector of ones: likeliest that of the declared name beside it."""
+    shapes, before = reader.context.shapes, ["", "", "", *reader.texts[max(0, place - 3) : place]]
+    beside = []
+    if reader.at > place + 1 and reader.peek() in shapes:
+        beside.append(shapes[reader.peek()][reader.peek(1) in ("^", "'")])
+    elif before[-1] in shapes:
+        beside.append(shapes[before[-1]][1])
+    elif before[-2] == "^" and before[-3] in shapes:
+        beside.append(shapes[before[-3]][0])
+    anywhere = [reader.context.size, *(rows for rows, _ in shapes.values())]
+    sizes = [size for size in dict.fromkeys(beside or anywhere) if size is not ONE] or anywhere[:1]
+    return sizes[reader.choose(("ones", place), len(sizes))]
 
 
 def entry_of(reader: Reader, matrix: Expr, below: Range) -> Expr:

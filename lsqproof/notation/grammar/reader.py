@@ -58,11 +58,14 @@ class Reader(Cursor):
         """The expression that fills `part`."""
         saved, self.bar = self.bar, ""
         try:
-            over = self.find(part, (r"\over",)) if r"\over" in self.text else ()
+            over = self.find(part, (r"\over",)) if r"\over" in self.present else ()
             if over:
                 self.deepen()
                 return Div(self.read((part[0], over[0])), self.read((over[0] + 1, part[1])))
-            return self.within(part, self.expression)
+            node = self.within(part, self.expression)
+            if r"\dots" in self.present and r"\dots" in node.names:
+                self.fail("these dots stand in no sum, product or list", part)
+            return node
         finally:
             self.bar = saved
 

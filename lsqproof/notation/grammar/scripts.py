@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from lsqproof.notation.grammar.reader import Reader
 
 PRIMES = words(r"' \prime")
-_TRANSPOSES = PRIMES | words(r"T \top")
+_TRANSPOSES = PRIMES | words(r"T H \top")  # all is real, so H is T
 _UNBRACED_PAIRS = words("xx xy yy yx ij ii")
 
 

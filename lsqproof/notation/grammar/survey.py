@@ -33,6 +33,8 @@ class Survey:
                 self.operator(at)
             elif text in _MOMENTS or (text == "E" and texts[at + 1] in ("(", "[")):
                 context.moments = True
+            elif texts[at : at + 3] == [r"\in", r"\mathbb{R}", "^"]:
+                self.blocks(at)
             elif text == r"\dots" and "_" in (ahead := texts[at + 1 : at + 6]):
                 context.indexes.update(filter(_is_letter, ahead[ahead.index("_") + 1 :][:1]))
         self.letters()
@@ -47,6 +49,12 @@ class Survey:
                 context.size = Symbol(stated[1] if stated else "N")
             elif "T" in context.plain and "t" in context.counters:
                 context.size = Symbol("T")
+
+    def blocks(self, at: int) -> None:
+        """The 1 of a declared matrix `X_1` is a label."""
+        while at >= 3 and self.texts[at - 2] == "_" and self.texts[at - 1].isdigit():
+            self.context.names.add(f"{self.texts[at - 3]}_{{{self.texts[at - 1]}}}")
+            at = at - 4 if self.texts[at - 4] == "," else 0
 
     def close(self, at: int) -> int:
         return self.cursor.partner.get(at, at)
