@@ -119,7 +119,7 @@ def cross_check(
     def design(inputs: Array) -> Array:
         return np.asarray((inputs[:, None, : exponents.shape[1]] ** exponents).prod(axis=2))
 
-    generated = datasets(len(setting.inputs), parameters=len(exponents), design=design)
+    generated = datasets(len(setting.inputs), parameters=len(exponents), design=design, repeats=5)
     for place, data in enumerate(generated):
         with np.errstate(all="ignore"):
             trial.run(data, _RIDGES[place % len(_RIDGES)])

@@ -19,6 +19,7 @@ from lsqproof.derivation.models.objective import state_model
 from lsqproof.derivation.models.outline import NOTATIONS, Outline, outline
 from lsqproof.derivation.models.problem import Problem, pose
 from lsqproof.derivation.models.setting import Setting
+from lsqproof.derivation.models.wording import title
 from lsqproof.derivation.result import Derivation
 from lsqproof.errors import InputError
 from lsqproof.notation.models import Model, latex_name, read_model
@@ -155,7 +156,7 @@ def _of_model(
     written = outline(problem, notation)
     setting = written.setting
     derivation = Derivation(
-        _title(setting),
+        title(problem),
         written.writer.steps,
         written.writer.formulas,
         written.of_parameters(written.forms["sums"]),
@@ -183,22 +184,6 @@ def _unidentifiable(problem: Problem) -> Derivation | None:
     state_model(draft := Draft(setting, compact=False))
     explain(draft.writer, setting, direction)
     return Derivation("An unidentifiable model", draft.writer.steps, identifiable=False)
-
-
-def _title(setting: Setting) -> str:
-    problem = setting.problem
-    kinds = {"weighted": problem.weight, "constrained": problem.constraints}
-    words = [kind for kind, present in kinds.items() if present]
-    words.append("ridge regression" if problem.ridge else "least squares")
-    straight = not setting.meanings and max(map(sum, setting.exponents)) == 1
-    if straight and setting.is_line:
-        words.append("for a line")
-    elif straight and len(setting.columns) == 1:
-        words.append("for a line through the origin")
-    else:
-        count = len(problem.parameters)
-        words.append(f"for a model with {count} parameter{'s' * (count > 1)}")
-    return " ".join(words).capitalize()
 
 
 def _of_topic(topic: str, table: Table | None, digits: int) -> Derivation:

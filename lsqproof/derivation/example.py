@@ -58,6 +58,8 @@ def work_out(
     writer = Writer()
     writer.step("A worked example")
     writer.say(f"The sums are taken over the {counted(fitted.terms.rows, 'point')} of the data.")
+    if weights:
+        writer.say("The weights are those in the column “{name}”.", name=weights)
     if len(known) <= _MOST_LISTED:
         writer.table(["quantity", "value"], *((tree, decimal(v)) for tree, v in known.items()))
     try:

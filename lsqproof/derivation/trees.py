@@ -60,6 +60,11 @@ def product(*parts: Expr) -> Expr:
     kept = tuple(factor for part in parts for factor in factors(part) if factor is not ONE)
     if ZERO in kept:
         return ZERO
+    match kept:
+        case (Number(a), Number(b), *rest):
+            return product(rational(a * b), *rest)
+        case (Number(a), Div(Number(b), Number(c)), *rest):
+            return product(rational(a * b / c), *rest)
     return Mul(kept) if len(kept) > 1 else kept[0] if kept else ONE
 
 
@@ -133,9 +138,10 @@ def factorised(expression: Expr) -> tuple[bool, dict[Expr, int]]:
             return expression is ONE, {}
         case Neg(body) | Div(body, Number()):
             return False, factorised(body)[1]
-        case Pow(base, Number(value)) if value.denominator == 1 and value > 0:
+        case Pow(base, Number(value)) if value.denominator == 1 and value >= 0:
             monic, powers = factorised(base)
-            return monic, {atom: exponent * int(value) for atom, exponent in powers.items()}
+            raised = {atom: exponent * int(value) for atom, exponent in powers.items() if value}
+            return monic, raised
         case Mul(parts):
             flags, pieces = zip(*map(factorised, parts), strict=True)
             atoms = dict.fromkeys(atom for piece in pieces for atom in piece)

@@ -50,8 +50,14 @@ MODELS = {
     "y = b - k*x/2": [ONES, [-x / 2 for x in X]],
     "y = b0 + b1*x + b2*x^2": [[x**j for x in X] for j in range(3)],
     "y = a + b*(x - 1)^2 + c/z": [ONES, [(x - 1) ** 2 for x in X], [1 / z for z in Z]],
-    "y = a + b*x + c*z + d*x*z + e*x^2": [ONES, X, Z, [x * z for x, z in zip(X, Z, strict=True)], [x * x for x in X]],
-}  # fmt: skip
+    "y = a + b*x + c*z + d*x*z + e*x^2": [
+        ONES,
+        X,
+        Z,
+        np.multiply(X, Z).tolist(),
+        [x * x for x in X],
+    ],
+}
 
 
 @pytest.mark.parametrize("model", MODELS)

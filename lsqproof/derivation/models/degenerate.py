@@ -79,4 +79,6 @@ def of_one_parameter(draft: Draft) -> None:
         "then a minimiser, and the one of least norm is 0.",
         x=x, k=k, constant=(constant := setting.sum(setting.target**2)),
     )  # fmt: skip
-    writer.check(chain(draft.objective([k]), constant), given=[Relation(x, "=", ZERO)])
+    u = setting.sequence("u z")  # the column, whatever it is made of
+    objective = setting.sum((setting.target - k * u) ** 2)
+    writer.check_for_any(chain(objective, constant), Relation(u, "=", ZERO))

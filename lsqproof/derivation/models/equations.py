@@ -91,7 +91,7 @@ class Calculus:
 
     def __init__(self, setting: Setting) -> None:
         self._setting = setting
-        self._letters = [*setting.unknowns, *dict.fromkeys([*setting.inputs, setting.target])]
+        self._letters = [*setting.unknowns, *setting.inputs, setting.target]
         self._ring, *generators = ring([f"g{j}" for j in range(len(self._letters))], QQ)
         named = dict(zip(self._letters, generators, strict=True))
         self._unknowns = generators[: len(setting.unknowns)]

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from lsqproof.datasets.frames import Frame
-from lsqproof.derivation.document import Claim, chain
+from lsqproof.derivation.document import Chain, Claim, chain
 from lsqproof.derivation.models.setting import Setting
 from lsqproof.derivation.trees import combination, dot, total
 from lsqproof.derivation.writer import Writer, listed
@@ -73,7 +73,7 @@ def explain(writer: Writer, setting: Setting, direction: list[Fraction]) -> None
         unknown for unknown, share in zip(problem.unknowns, direction, strict=True) if share
     ]
     writer.step("The model is unidentifiable")
-    claim = chain(combination(direction, problem.columns), "=", ZERO)
+    claim = Chain((combination(direction, problem.columns), ZERO), ("=",))
     if Claim(claim.links[0], ()).decision.status == "proved":
         writer.say("The terms of the model are linearly dependent, whatever the data:")
         writer.show(claim)

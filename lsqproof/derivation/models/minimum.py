@@ -5,9 +5,9 @@ from fractions import Fraction
 from math import factorial
 
 from lsqproof.derivation.document import Display, chain
-from lsqproof.derivation.models.conditions import uniqueness_in_words
 from lsqproof.derivation.models.draft import MOST_DISPLAYED, MOST_SUBSTITUTED, Draft
 from lsqproof.derivation.models.equations import MOST_EXPANDED, System
+from lsqproof.derivation.models.wording import uniqueness_in_words
 from lsqproof.derivation.trees import (
     Rows,
     accented,
@@ -122,7 +122,8 @@ class Minimum:
                 "Without the penalty the minors could be zero, though never negative. "
                 "The penalty lifts them clear:"
             )
-            writer.show(*(chain(minor, ">", ZERO) for minor in self.minors), packed=True)
+            sides = zip(self.minors, self._lifted(), strict=True)
+            writer.show(*(chain(minor, value, ">", ZERO) for minor, value in sides), packed=True)
         elif not self.problem.ridge:
             first = chain(self.minors[0], ">" if setting.columns[0] is ONE else ">=", ZERO)
             if setting.columns[0] is ONE:
@@ -145,6 +146,16 @@ class Minimum:
                 writer.show_squares(self.minors[2], self._sum_of_squares(3))
         if self.m > 2:
             self._quadratic_form()
+
+    def _lifted(self) -> list[Expr]:
+        """One or two minors, each as the plain one plus what the penalty adds, if that is plain."""
+        sums, penalties = self.draft.calculus.sums.matrix, self.draft.calculus.penalties.matrix
+        first = total([product(TWO, penalties[0][0]), product(TWO, sums[0][0])])
+        if self.m == 1 or penalties[0][1] is not ZERO:
+            return [first, *self.minors[1:]]
+        (p, _), (_, q) = penalties
+        lifts = (product(number(4), *pair) for pair in ((p, q), (p, sums[1][1]), (q, sums[0][0])))
+        return [first, total([*lifts, self._sum_of_squares(2)])]
 
     def _inequality_of_means(self) -> None:
         setting, writer = self.setting, self.writer
@@ -252,9 +263,7 @@ class Minimum:
     def global_minimum(self) -> None:
         setting, writer, draft = self.setting, self.writer, self.draft
         writer.step("The minimum is global")
-        opening = (
-            "The second-derivative test speaks only of points nearby. To compare the solution with "
-        )
+        opening = "Second derivatives speak only of points nearby. To compare the solution with "
         given: Sequence[Relation] = ()
         if self.m <= 2:
             best, residual, rival = draft.hats, draft.residual, list(setting.unknowns)

@@ -1,13 +1,13 @@
 """A model with its weights, penalty and constraints, reduced to one free least-squares problem."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from sympy import QQ
 from sympy.polys.matrices import DomainMatrix
 
-from lsqproof.derivation.trees import combination, less, terms
+from lsqproof.derivation.trees import combination, factorised, less, terms
 from lsqproof.errors import InputError
 from lsqproof.notation.models import Model, read_constraint
 from lsqproof.proof.expressions import ONE, Expr
@@ -54,6 +54,8 @@ def pose(
             f"the model has {len(model.parameters)} parameters, and at most {MOST_PARAMETERS} can "
             "be written out; --topic matrix derives the solution for any number"
         )
+    basis = tuple(ONE if factorised(f) == (True, {}) else f for f in model.basis)  # x⁰ too
+    model = replace(model, basis=basis)
     trees = [name.tree for name in model.parameters]
     equations = tuple(read_constraint(text, model) for text in constraints)
     free, rows = _eliminate(equations, len(trees))

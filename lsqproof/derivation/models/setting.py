@@ -16,6 +16,12 @@ from lsqproof.derivation.trees import (
 from lsqproof.proof.expressions import ONE, ZERO, Entry, Expr, Mean, Sum, Symbol
 
 LETTER = 16  # points: a wider name is a word
+_HIGHEST_DEGREE = 16  # above it a power would overflow on most generated data, so it gets a letter
+
+
+def _powers(column: Expr) -> dict[Expr, int]:
+    monic, powers = factorised(column)
+    return powers if monic and sum(powers.values()) <= _HIGHEST_DEGREE else {column: 1}
 
 
 class Setting:
@@ -35,10 +41,7 @@ class Setting:
         self.ridge = self.symbol(rf"{problem.ridge} \lambda \mu") if problem.ridge else ZERO
 
         data = {name.tree for name in model.data if not brief or width(name.tree) <= LETTER}
-        split = [factorised(column) for column in problem.columns]
-        powers = [
-            p if monic else {c: 1} for (monic, p), c in zip(split, problem.columns, strict=True)
-        ]
+        powers = list(map(_powers, problem.columns))
         atoms = list(dict.fromkeys(atom for column in powers for atom in column))
         strangers = [atom for atom in atoms if atom not in data]
         letters: dict[Expr, Expr] = {}
@@ -47,11 +50,11 @@ class Setting:
             for place, atom in enumerate(strangers, 1):
                 indexes = u.indexes + numbered(u.name, place).indexes
                 letters[atom] = Entry(u.name, indexes) if len(strangers) > 1 else u
-        if problem.target not in data:
-            letters.setdefault(problem.target, self.sequence("v z y"))
-
         self.meanings = {letter: atom for atom, letter in letters.items()}
-        self.target = letters.get(problem.target, problem.target)
+        self.target = problem.target
+        if problem.target not in data or problem.target in atoms:
+            self.target = self.sequence("v z y")
+            self.meanings[self.target] = problem.target
         self.inputs = [letters.get(atom, atom) for atom in atoms]
         self.exponents = [[column.get(atom, 0) for atom in atoms] for column in powers]
         self.columns = [product(*map(power, self.inputs, row)) for row in self.exponents]

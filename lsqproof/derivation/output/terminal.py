@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import zip_longest
 from unicodedata import combining
 
@@ -17,7 +18,7 @@ _GLUE = "\N{NO-BREAK SPACE}"  # keeps a short formula on one line
 
 
 def _length(text: str) -> int:
-    return sum(not combining(character) for character in text)
+    return len(text) - sum(map(bool, map(combining, text)))
 
 
 def _padded(text: str, width: int, share: float = 0) -> str:
@@ -31,7 +32,7 @@ class _Box:
     lines: Sequence[str]
     axis: int = 0  # the line on which neighbours stand
 
-    @property
+    @cached_property
     def width(self) -> int:
         return max(map(_length, self.lines))
 
@@ -61,6 +62,7 @@ def _grid(matrix: Matrix, left: str, right: str) -> _Box:
     return _Box(rows, (len(rows) - 1) // 2)
 
 
+@lru_cache(maxsize=1 << 12)
 def _draw(tree: Expr) -> _Box:
     match tree:
         case Matrix():
@@ -89,8 +91,10 @@ def _draw(tree: Expr) -> _Box:
 
 def _pieces(pieces: Sequence[Piece]) -> Iterator[_Box | str]:
     for sign, side in pieces:
-        yield "" if not sign else " " if sign == "-" else f" {_SIGNS.get(sign, sign)} "
-        yield _draw(side)
+        if sign == "-":
+            yield " − " + unicode(side).removeprefix("−")
+        else:
+            yield from (sign and f" {_SIGNS.get(sign, sign)} ", _draw(side))
 
 
 def display(block: Display, columns: int = COLUMNS) -> list[str]:

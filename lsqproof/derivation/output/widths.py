@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from lsqproof.notation.latex import latex
 from lsqproof.proof.expressions import (
@@ -26,6 +27,7 @@ LINE = 340.0  # the text of LaTeX's article class is 345 points wide
 SIGN = 13.4
 _SCRIPT = 0.82
 _BRACKETS = 9.5
+_DOT = 7.5
 _DECORATION = re.compile(r"\\(?:math[a-z]+|text|hat|bar|tilde|overline|boldsymbol)\b|[{}^_]")
 _AROUND = {"transpose": 7.0, "pinv": 7.0, "sqrt": 11.0, "abs": 7.0, "norm": 11.0}
 
@@ -35,6 +37,10 @@ def _name(name: str) -> float:
     return sum(
         9 if c[-1:].isupper() or c in "mw" else 6.5 if c[0] == "\\" else 5.6 for c in letters
     )
+
+
+def _is_word(*factors: Expr) -> bool:
+    return any("mathrm" in name for factor in factors for name in factor.names)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -57,9 +63,8 @@ def width(tree: Expr, inner: bool = False) -> float:
         case Neg(body):
             return 9.5 + bracketed(body)
         case Mul(factors):
-            return sum(
-                bracketed(factor) + 9 * isinstance(factor, Number) for factor in factors[1:]
-            ) + (bracketed(factors[0]) + 1.7 * isinstance(factors[-1], Sum))
+            dots = sum(isinstance(b, Number) or _is_word(a, b) for a, b in pairwise(factors))
+            return sum(map(bracketed, factors)) + _DOT * dots + 1.7 * isinstance(factors[-1], Sum)
         case Div(numerator, denominator):
             return 2.4 + max(width(numerator, True), width(denominator, True))
         case Pow(base, exponent):

@@ -1,11 +1,34 @@
-"""Linear independence of a model's columns, said as a condition on the data."""
+"""A model in words: what it is called, and when its solution is unique."""
 
 from lsqproof.derivation.document import Prose
 from lsqproof.derivation.models.problem import Problem
 from lsqproof.derivation.trees import factorised
 from lsqproof.derivation.writer import listed, prose
+from lsqproof.notation.models import Model
+from lsqproof.proof.expressions import ZERO
 
 _COUNTS = "no one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+
+
+def title(problem: Problem) -> str:
+    kinds = {"weighted": problem.weight, "constrained": problem.constraints}
+    words = [kind for kind, present in kinds.items() if present]
+    words.append("ridge regression" if problem.ridge else "least squares")
+    return f"{' '.join(words).capitalize()} for {_shape(problem.model)}"
+
+
+def _shape(model: Model) -> str:
+    powers = [factorised(column)[1] for column in model.basis]
+    inputs, m = {atom for column in powers for atom in column}, len(powers)
+    degrees = sorted(sum(column.values()) for column in powers)
+    if {*inputs, model.response} <= {name.tree for name in model.data} and model.offset is ZERO:
+        if degrees == [1]:
+            return "a line through the origin"
+        if len(inputs) == 1 and degrees == list(range(m)):
+            return {2: "a line", 3: "a parabola"}.get(m, f"a polynomial of degree {m - 1}")
+        if degrees == [0, *[1] * len(inputs)]:
+            return f"{_COUNTS[m - 1]} inputs" if inputs else "a constant"
+    return f"a model with {_COUNTS[m]} parameter{'s' * (m > 1)}"
 
 
 def uniqueness_in_words(problem: Problem) -> Prose:
