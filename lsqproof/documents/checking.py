@@ -10,7 +10,7 @@ from lsqproof.documents.extraction.formulas import Formula, Scanner
 from lsqproof.documents.extraction.rows import chains
 from lsqproof.documents.judging.roles import judge
 from lsqproof.documents.meaning.knowledge import Knowledge
-from lsqproof.documents.meaning.statements import read_chains
+from lsqproof.documents.meaning.statements import Statement, read_chains
 from lsqproof.documents.report import Claim, Report
 from lsqproof.documents.sources import Source, documents_in, read_text, sources_of, syntax_of
 from lsqproof.errors import InputError
@@ -95,7 +95,7 @@ def _check(sources: list[Source], scanner: Scanner, report: Report) -> None:
     statements = read_chains(chains(_formulas(sources, scanner)))
     knowledge = Knowledge(statements)
     for position, statement in enumerate(statements):
-        for claim in judge(knowledge, position, statement):
+        for claim in _judged(knowledge, position, statement):
             if claim.verdict in ("refuted", "undecided") and _is_silenced(
                 claim, statement.chain.formula
             ):
@@ -103,6 +103,14 @@ def _check(sources: list[Source], scanner: Scanner, report: Report) -> None:
             report.claims.append(claim)
     report.notes += scanner.notes
     report.files += 1
+
+
+def _judged(knowledge: Knowledge, position: int, statement: Statement) -> list[Claim]:
+    try:
+        return judge(knowledge, position, statement)
+    except Exception as error:  # one formula never stops the rest
+        reason = f"internal error, please report it: {error!r}"
+        return [Claim(link.place, "undecided", reason) for link in statement.links]
 
 
 def _is_silenced(claim: Claim, formula: Formula) -> bool:

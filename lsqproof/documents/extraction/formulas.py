@@ -169,10 +169,11 @@ def _formula(
 
 def _body(stream: Stream, opener: Token, closer: str, syntax: str) -> list[Token] | None:
     tokens: list[Token] = []
-    depth = paragraphs = 0
+    groups: list[str] = []  # what stands before each brace that is open
+    paragraphs = 0
     while (token := stream.take()) is not None:
         text = token.text
-        if text == closer and (depth <= 0 or closer != "$"):
+        if text == closer and (not groups or closer != "$"):
             return tokens
         if text == "$$" and closer == "$":  # one formula ends where the next begins
             stream.put_back([Token("$", token.start + 1, token.end)])
@@ -194,8 +195,12 @@ def _body(stream: Stream, opener: Token, closer: str, syntax: str) -> list[Token
                 expansion = [token._replace(text="{"), *expansion, token._replace(text="}")]
             stream.put_back(expansion)
         elif not stream.define(text):
-            depth += (text == "{") - (text == "}")
-            plain = text if syntax == "latex" else _MARKDOWN_ESCAPES.get(text, text)
+            if text == "{":
+                groups.append(tokens[-1].text if tokens else "")
+            elif text == "}" and groups:
+                groups.pop()
+            worded = bool(groups) and groups[-1].startswith((r"\mathrm", r"\text", r"\operator"))
+            plain = text if syntax == "latex" or worded else _MARKDOWN_ESCAPES.get(text, text)
             tokens.append(token._replace(text=plain.rstrip() or plain) if text != "\\ " else token)
     return tokens if syntax == "rst" and opener.text == DISPLAY else None
 

@@ -9,7 +9,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from time import process_time
+from fractions import Fraction
+from time import thread_time
 from typing import Literal
 
 from lsqproof.documents.judging.inquiry import Attempt, Inquiry
@@ -19,6 +20,7 @@ from lsqproof.documents.judging.variants import Variant
 from lsqproof.documents.meaning.kinds import is_inverse
 from lsqproof.documents.meaning.knowledge import Knowledge, Reach
 from lsqproof.documents.meaning.names import (
+    Leaf,
     base,
     has_derivative,
     is_running,
@@ -34,19 +36,23 @@ from lsqproof.proof.expressions import (
     Add,
     Apply,
     Derivative,
+    Div,
     Entry,
     Expr,
     Mean,
     Neg,
     Node,
     Number,
+    Pow,
     Product,
     Relation,
     Sum,
     Symbol,
 )
+from lsqproof.proof.verdicts import Decision
 
 MOST_EDITS = 600
+UNTRIED = Decision("undecided", "")
 Which = Literal["left", "right"]
 # A step of a chain; a name's new formula; an estimate; an equation of its own.
 Role = Literal["step", "restatement", "estimate", "equation"]
@@ -59,10 +65,10 @@ class Blame:
     edit: Edit | None = None
 
 
-def editor_for(knowledge: Knowledge, claim: Relation) -> Editor:
-    known = knowledge.understood() | {key for key in knowledge.definitions if isinstance(key, str)}
+def editor_for(knowledge: Knowledge, claim: Relation, siblings: list[Leaf]) -> Editor:
+    known = knowledge.understood | {key for key in knowledge.definitions if isinstance(key, str)}
     ground = knowledge.reach([claim], {}, {}).ground
-    named = [x for x in (*leaves(claim), *ground) if not isinstance(x, Apply)]
+    named = [x for x in (*leaves(claim), *ground, *siblings) if not isinstance(x, Apply)]
     symbols: list[Expr] = [
         x for x in named if (base(x.name) in known or knowledge.is_defined(x) or x not in ground)
         and x is not knowledge.size
@@ -82,8 +88,15 @@ def editor_for(knowledge: Knowledge, claim: Relation) -> Editor:
 
 def is_example(tree: Node) -> bool:
     """Whether it holds numbers that only some data can explain."""
-    values = [node.value for node in tree.walk() if isinstance(node, Number)]
-    return any(value > 6 or (2 * value).denominator > 1 for value in values)
+    return any(value > 6 or (2 * value).denominator > 1 for value in _coefficients(tree))
+
+
+def _coefficients(tree: Node) -> Iterator[Fraction]:
+    if isinstance(tree, Number):
+        yield tree.value
+    elif not isinstance(tree, Entry):
+        for child in tree.children[:1] if isinstance(tree, Pow | Sum | Product) else tree.children:
+            yield from _coefficients(child)
 
 
 def is_on_topic(knowledge: Knowledge, attempt: Attempt) -> bool:
@@ -100,7 +113,9 @@ def is_on_topic(knowledge: Knowledge, attempt: Attempt) -> bool:
     )
 
 
-def slip(inquiry: Inquiry, role: Role, sides: list[Which], derived: bool) -> Blame | None:
+def slip(
+    inquiry: Inquiry, role: Role, sides: list[Which], derived: bool, vanishing: bool
+) -> Blame | None:
     """An edit that makes the link provable. It is `derived` if it visibly comes from another."""
     patience = 3  # edits that the core may fail to settle in time
     for attempt in _richest(inquiry.falsities()):
@@ -111,14 +126,16 @@ def slip(inquiry: Inquiry, role: Role, sides: list[Which], derived: bool) -> Bla
             return None
         if role == "equation" and attempt.premise.hypotheses and not _is_covered(inquiry, attempt):
             continue
-        editor = editor_for(inquiry.knowledge, claim)
+        editor = editor_for(inquiry.knowledge, claim, inquiry.premises.siblings())
         for side, edit in _edits(editor, claim, sides):
-            if process_time() > inquiry.deadline:
+            if thread_time() > inquiry.deadline:
                 return None
             fixed = replace(claim, **{side: edit.whole})
             if _is_telling(inquiry, attempt, role, edit, fixed, derived):
                 retried = inquiry.retried(attempt, fixed)
-                if retried.status == "proved" and not _is_idle(inquiry, attempt, edit, fixed):
+                if retried.status == "proved" and (
+                    vanishing or not _is_idle(inquiry, attempt, edit, fixed)
+                ):
                     return Blame(attempt, side, edit)
                 if (patience := patience - retried.decision.timed_out) == 0:
                     return None
@@ -170,13 +187,15 @@ def _is_telling(
 ) -> bool:
     """Whether it would show a slip, and not a second thing to say, if this edit were provable."""
     knowledge, claim, source = inquiry.knowledge, attempt.variant.claim, attempt.premise.source
-    strange = {n for n in attempt.reach.names if base(n) not in knowledge.understood()}
+    strange = {n for n in attempt.reach.names if base(n) not in knowledge.understood}
     if strange & (names_in(claim) - names_in(fixed)) and edit.slip != "index":
         return False
     if fixed.left is fixed.right and (strange or role != "step"):
         return False
     if attempt.shaped and attempt.shaped.guess and edit.slip in ("transpose", "order"):
         return False
+    if role == "estimate" and fixed.left is not claim.left:
+        return edit.slip == "symbol" and source == "optimum" and isinstance(fixed.left, Symbol)
     if edit.slip == "sum" and has_derivative(claim):  # the gradient for one observation
         return False
     if (
@@ -208,7 +227,41 @@ def _is_telling(
             and weight(claim) >= 9
             and (derived or edit.slip in ("sign", "transpose", "order"))
         )
-    return role != "equation" or derived or weight(claim) >= (10 if source != "identity" else 7)
+    return role != "equation" or derived or weight(claim) >= (9 if source != "identity" else 7)
+
+
+def is_degenerate(inquiry: Inquiry) -> bool:
+    """Whether a short equation is the mark of a special case, such as a perfect fit."""
+    claim = inquiry.claim
+    if weight(claim) > 14:
+        return False
+    found = inquiry.search(inquiry.premises.degenerate_cases(), "first")
+    if found is None or ZERO in (claim.left, claim.right):
+        return found is not None
+    return inquiry.retried(found, Relation(claim.left, "=", ZERO)).status != "proved"
+
+
+def zero_denominator(inquiry: Inquiry) -> Blame | None:
+    """A denominator in the data that is zero whatever they are, such as Σ(x_i − x̄)."""
+    knowledge, claim = inquiry.knowledge, inquiry.claim
+    if any(attempt.status == "refuted" for attempt in inquiry.attempts):
+        return None
+    side: Which
+    for side, tree in (("right", claim.right), ("left", claim.left)):
+        for below in (node.denominator for node in tree.walk() if isinstance(node, Div)):
+            if any(map(is_running, leaves(below))) and names_in(below) <= knowledge.understood:
+                attempt = inquiry.attempt(
+                    Variant(Relation(below, "!=", ZERO)), Premise("identity", "")
+                )
+                if attempt.status == "refuted":
+                    if (
+                        inquiry.retried(
+                            replace(attempt, decision=UNTRIED), Relation(below, "=", ZERO)
+                        ).status
+                        == "proved"
+                    ):
+                        return Blame(attempt, side)
+    return None
 
 
 def plain_falsity(inquiry: Inquiry, role: Role) -> Blame | None:
@@ -224,7 +277,7 @@ def plain_falsity(inquiry: Inquiry, role: Role) -> Blame | None:
     names = [names_in(side) - knowledge.size.names for side in (claim.left, claim.right)]
     if not names[0] or names[0] != names[1] or attempt.decision.clash:
         return None
-    if not set(map(base, attempt.reach.names)) <= knowledge.understood():
+    if not set(map(base, attempt.reach.names)) <= knowledge.understood:
         return None
     if (
         not all(any(isinstance(n, Sum | Mean) for n in s.walk()) for s in (claim.left, claim.right))
@@ -250,7 +303,7 @@ def reversal(inquiry: Inquiry) -> Blame | None:
     if not falsities or not opposite or inquiry.premises.estimates or is_example(claim):
         return None
     attempt = falsities[0]
-    if attempt.reach.names <= inquiry.knowledge.understood() and is_on_topic(
+    if attempt.reach.names <= inquiry.knowledge.understood and is_on_topic(
         inquiry.knowledge, attempt
     ):
         turned = Relation(claim.left, ">=" if opposite == ">=" else "<=", claim.right)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from time import process_time
+from functools import cached_property
+from time import thread_time
+from typing import Literal
 
-from lsqproof.documents.judging.premises import Premise, Premises
+from lsqproof.documents.judging.premises import LONG_CLAIM, Premise, Premises
 from lsqproof.documents.judging.variants import Variant, variants
 from lsqproof.documents.meaning.knowledge import Knowledge, Reach
 from lsqproof.documents.meaning.names import (
@@ -15,10 +17,11 @@ from lsqproof.documents.meaning.names import (
     leaves,
     moments,
     names_in,
+    weight,
 )
 from lsqproof.documents.meaning.outline import RESIDUALS
 from lsqproof.documents.meaning.shapes import Shaped, shaped
-from lsqproof.notation.context import stem
+from lsqproof.notation.names import stem
 from lsqproof.notation.terminal import unicode
 from lsqproof.proof.decide import decide
 from lsqproof.proof.evaluation import holds_at
@@ -38,6 +41,7 @@ from lsqproof.proof.verdicts import Decision, Undecided
 
 MOST_STALLS = 2  # attempts that found neither proof nor counterexample, before a link is left
 LINK_SECONDS = 10.0
+_OTHER_WAYS = ("optimum", "values", "equations")  # to prove what seems true, and has stalled
 _AS_WRITTEN = Premise("identity", "holds identically")
 
 
@@ -48,15 +52,25 @@ class Attempt:
     decision: Decision
     reach: Reach
     shaped: Shaped | None  # None if the core was not asked
+    bounds: tuple[Relation, ...] = ()  # such as w_i > 0, that were taken as given
 
     @property
     def status(self) -> str:
         return self.decision.status
 
     @property
+    def misfit(self) -> bool:
+        """Whether the hypotheses are about other things than the claim, to judge by the shapes."""
+        return self.shaped is not None and not self.shaped.fits and bool(self.premise.hypotheses)
+
+    @property
     def stalled(self) -> bool:
         """Whether the claim may well be true on this ground."""
-        return self.status == "undecided" and (self.decision.samples > 0 or self.decision.timed_out)
+        # Equations that are hard to meet are met only by degenerate data, on which anything holds.
+        enough = 1 if self.premise.source in ("identity", "optimum") else 8
+        return self.status == "undecided" and (
+            self.decision.samples >= enough or self.decision.timed_out
+        )
 
 
 class Inquiry:
@@ -65,14 +79,13 @@ class Inquiry:
         self.claim = readings[0]
         self.premises = Premises(knowledge, self.claim)
         self.attempts: list[Attempt] = []
-        self.deadline = process_time() + LINK_SECONDS
-        self._variants: list[Variant] | None = None
+        self.deadline = thread_time() + LINK_SECONDS
+        self.first = Variant(self.claim, choice=self.premises.choices()[0])
 
-    @property
+    @cached_property
     def variants(self) -> list[Variant]:
-        if self._variants is None:
-            self._variants = list(variants(self.premises, self.readings))
-        return self._variants
+        others = variants(self.premises, self.readings)
+        return [self.first, *(variant for variant in others if variant != self.first)]
 
     def as_written(self) -> Attempt | None:
         """A proof that needs no definition."""
@@ -85,15 +98,23 @@ class Inquiry:
         proved = decision.status == "proved"
         return Attempt(Variant(claim), _AS_WRITTEN, decision, Reach(), problem) if proved else None
 
-    def search(self, premises: Iterable[Premise], every_variant: bool = True) -> Attempt | None:
-        """The first proof. The failures are kept in `attempts`."""
+    def search(
+        self, premises: Iterable[Premise], variants: Literal["all", "first"] = "all"
+    ) -> Attempt | None:
+        """The first proof. The failures are kept in `attempts`, and are not tried again."""
         premises = list(premises)
         usable = [attempt.variant for attempt in self.attempts if attempt.status == "refuted"]
-        for variant in self.variants if every_variant else usable[:1] or self.variants[:1]:
+        for variant in self.variants if variants == "all" else usable[:1] or [self.first]:
             for premise in premises:
-                if sum(attempt.stalled for attempt in self.attempts) >= MOST_STALLS:
+                if any(a.variant is variant and a.premise == premise for a in self.attempts):
+                    continue
+                stalls = [a.premise.source for a in self.attempts if a.stalled]
+                patience = MOST_STALLS if weight(self.claim) < LONG_CLAIM else 1
+                if len(stalls) >= patience or (stalls and premise.source not in _OTHER_WAYS):
                     return None
-                if process_time() > self.deadline:
+                if premise.source in stalls:
+                    continue
+                if thread_time() > self.deadline:
                     raise Undecided(f"it was past the limit of {LINK_SECONDS:g} s for one relation")
                 attempt = self.attempt(variant, premise)
                 if attempt.status == "proved":
@@ -112,7 +133,8 @@ class Inquiry:
             definitions = [fact.relation for fact in reach.definitions.values()]
             claim = variant.applied(variant.claim)
             givens: list[Relation | Noise] = [*definitions, *premise.noises, *hypotheses]
-            givens += self._assumptions(names_in(claim, *givens), definitions)
+            bounds = self._assumptions(names_in(claim, *givens), definitions)
+            givens += bounds
             givens = [variant.applied(given) for given in givens]
             self._require_understood(variant, premise, reach)
         except Undecided as reason:
@@ -124,13 +146,11 @@ class Inquiry:
                 point and holds_at(problem.claim, problem.givens, point) is False
             ):
                 return Attempt(variant, premise, near, reach, problem)
-        seconds = (
-            1.5 if near is None and premise.source in ("identity", "optimum", "values") else 0.6
-        )
+        seconds = 1.5 if near is None and premise.source not in ("error", "special case") else 0.6
         decision = decide(problem.claim, problem.givens, seconds=seconds, refute=near is None)
         if decision.clash and hypotheses and self._shaped(claim, givens[: len(definitions)]).fits:
             decision = Decision("undecided", "the earlier equations are of other shapes")
-        return Attempt(variant, premise, decision, reach, problem)
+        return Attempt(variant, premise, decision, reach, problem, tuple(bounds))
 
     def _shaped(self, claim: Relation, givens: list[Relation | Noise]) -> Shaped:
         """With the declared shapes, unless these are what does not fit."""
@@ -166,11 +186,13 @@ class Inquiry:
             return {variant.aliases.get(name, name) for name in found}
 
         def doubtful(name: str) -> bool:
-            fitted = base(name) != name and not knowledge.is_parameter(name)
+            if knowledge.is_parameter(name):
+                return False
+            fitted = base(name) != name
             return (
                 name in knowledge.opaque
                 or fitted
-                or (name in RESIDUALS and name not in random | knowledge.understood())
+                or (name in RESIDUALS and name not in random | knowledge.understood)
             )
 
         for node in variant.claim.walk():
@@ -178,7 +200,7 @@ class Inquiry:
                 inside = ground(node.body)
                 variable = {variant.aliases.get(n, n) for n in names_in(node.variable)}
                 named = names_in(node.body) | inside
-                known = knowledge.understood() - knowledge.outline.parameters
+                known = knowledge.understood - knowledge.outline.parameters
                 constant = not isinstance(node.body, Symbol | Apply) and inside <= known
                 unknown = sorted(filter(doubtful, inside - variable))
                 if unknown or not (variable & named or constant):
@@ -192,7 +214,7 @@ class Inquiry:
             unknown = [
                 n for n in inside - fixed - random if doubtful(n) or stem(n) in "yY" or base(n) != n
             ]
-            if unknown or not (inside & random or (fixed and inside <= knowledge.understood())):
+            if unknown or not (inside & random or (fixed and inside <= knowledge.understood)):
                 raise Undecided(f"no model says how {unicode(moment.arguments[0])} varies")
 
     def declarations(self) -> list[Declaration]:
@@ -222,14 +244,16 @@ class Inquiry:
             return []
         variant = (mended or own)[0]
         tried = [attempt for attempt in self.attempts if attempt.variant is variant]
-        if any(
-            a.status == "undecided"
-            and a.premise.source in ("identity", "optimum")
-            and a.premise.hypotheses == ()
-            for a in tried
-        ):
+        open_ = {a.premise.source for a in tried if a.status == "undecided" and not a.misfit}
+        if "identity" in open_:
             return []
-        return [attempt for attempt in tried if attempt in refuted]
+        # What was not settled at the optimum may hold there, whatever fails elsewhere.
+        kept = (
+            ("identity",) if "optimum" in open_ else ("identity", "optimum", "values", "equations")
+        )
+        return [
+            attempt for attempt in tried if attempt in refuted and attempt.premise.source in kept
+        ]
 
     def retried(self, attempt: Attempt, claim: Relation) -> Attempt:
         return self.attempt(

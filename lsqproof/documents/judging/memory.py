@@ -33,6 +33,7 @@ from lsqproof.proof.expressions import (
     Derivative,
     Entry,
     Expr,
+    Identity,
     Mul,
     Noise,
     Pow,
@@ -57,23 +58,14 @@ def remember(
             _note_noise(knowledge, statement, fact)
     sides, links = statement.sides, statement.links
     for link, verdict in zip(links, verdicts, strict=True):
-        if (
-            link.sign not in DEFINING
-            and verdict == "assumed"
-            and link.left.readings
-            and link.right.readings
-        ):
+        if verdict == "assumed" and link.left.readings and link.right.readings:
             relation = Link(link.sign, (0, 0)).relation(link.left.tree, link.right.tree)
-            if relation and (relation.right is ZERO or relation.left is knowledge.size):
-                bounded = relation.left is knowledge.size or not knowledge.is_parameter(
-                    min(relation.left.names, default="")
-                )
-                if (
-                    bounded
-                    and relation.sign in (">", ">=", "succ", "succeq")
-                    and target_of(relation.left)
-                ):
-                    knowledge.assumptions[relation.left] = Fact(relation, link.place)
+            if relation and _is_bound(knowledge, relation):
+                knowledge.assumptions[relation.left] = Fact(relation, link.place)
+            elif (
+                relation and is_constraint(relation) and not relation.names <= knowledge.kinds.tall
+            ):
+                knowledge.constraints.append(Fact(relation, link.place))
     equal = next((k for k, link in enumerate(links) if link.sign not in DEFINING), len(links))
     sides = sides[: equal + 1]
     if len(sides) < 2 or not sides[0].readings:
@@ -121,6 +113,25 @@ def remember(
             )
 
 
+def _is_bound(knowledge: Knowledge, relation: Relation) -> bool:
+    """Whether it bounds a name from below for the rest of the document, as `w_i > 0` does."""
+    subject = target_of(relation.left)
+    if subject is None or relation.sign not in (">", ">=", "succ", "succeq"):
+        return False
+    ordered = isinstance(subject, Entry) and names_in(relation.right) == {subject.name}
+    counts = subject is knowledge.size
+    return (
+        counts or ordered or (relation.right is ZERO and not knowledge.is_parameter(subject.name))
+    )
+
+
+def is_constraint(relation: Relation) -> bool:
+    """Whether it says what sort of matrix one is, as `UᵀU = I` and `Aᵀ = A` do."""
+    left, right = relation.left, relation.right
+    unit = isinstance(right, Identity) and isinstance(left, Mul)
+    return relation.sign == "=" and (unit or left.T is right or right.T is left)
+
+
 def _is_plain(knowledge: Knowledge, tree: Expr) -> bool:
     """Whether the tree is a name, or a word of several letters."""
     letters = tree.factors if isinstance(tree, Mul) else ()
@@ -157,7 +168,7 @@ def _define(
     if head is None or (logged and knowledge.is_defined(head)):
         last = target_of(sides[-1].tree) if sides[-1].readings else None
         if last and verdicts[len(sides) - 2] == "assumed" and not knowledge.is_defined(last):
-            if not knowledge.is_parameter(last.name) and last.name not in knowledge.understood():
+            if not knowledge.is_parameter(last.name) and last.name not in knowledge.understood:
                 knowledge.define(Fact(Relation(sides[-1].tree, "=", left), sides[-1].place))
                 return True
         return False
@@ -179,7 +190,8 @@ def _define(
         return True  # the matrix of the rows x_i, as is taken for granted
     if is_stated_moment(left, body.tree):
         return False
-    if not leaves(body.tree) or is_example(body.tree) or _is_circular(knowledge, head, body):
+    column = isinstance(head, Entry) and len(head.indexes) > 1 and is_running(head)  # x_{i0} = 1
+    if (not column and (not leaves(body.tree) or is_example(body.tree))) or _is_circular(knowledge, head, body):
         return False
     fact = Fact(
         Relation(left.children[0], "=", call("exp", body.tree))
@@ -213,7 +225,7 @@ def _body(
 
     def strangers(side: Side) -> int:
         names = knowledge.reach([side.tree], {}, {}).names
-        return len(set(map(base, names)) - knowledge.understood())
+        return len(set(map(base, names)) - knowledge.understood)
 
     body = None
     for number, side in enumerate(sides[1:], 1):

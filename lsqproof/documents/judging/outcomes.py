@@ -34,7 +34,7 @@ def held(attempt: Attempt, place: Place) -> Claim:
     reason = premise.reason if verdict == "proved" else f"holds if {variant.notes[-1]}"
     if premise.source in ("structure", "special case"):
         verdict = "conditional"
-    needed = map(describe_condition, attempt.decision.conditions)
+    needed = dict.fromkeys(map(describe_condition, (*attempt.bounds, *attempt.decision.conditions)))
     conditions = (*premise.conditions, *variant.notes, *needed, *_shapes(attempt))
     return Claim(place, verdict, reason, conditions, _conventions(attempt))
 
@@ -43,6 +43,8 @@ def refuted(blame: Blame, place: Place, side: Place, opposite: bool = False) -> 
     attempt, decision = blame.attempt, blame.attempt.decision
     if decision.clash:
         reason = describe_clash(decision.clash)
+    elif attempt.variant.claim.sign == "!=":
+        reason = f"the denominator {unicode(attempt.variant.claim.left)} is zero for all data"
     else:
         reason = {
             "optimum": "false, even at the least-squares optimum",

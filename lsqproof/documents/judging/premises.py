@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import product
+from itertools import islice, product
 from typing import Literal
 
 from lsqproof.documents.meaning.conventions import CUSTOMS, closed_forms, custom_of
 from lsqproof.documents.meaning.knowledge import Knowledge, Reach
 from lsqproof.documents.meaning.names import (
+    Leaf,
     base,
     is_running,
     leaves,
@@ -18,6 +19,7 @@ from lsqproof.documents.meaning.names import (
     names_in,
     renamed,
     target_of,
+    weight,
 )
 from lsqproof.documents.meaning.outline import (
     JUST_AHEAD,
@@ -27,7 +29,7 @@ from lsqproof.documents.meaning.outline import (
     Objective,
     least_squares,
 )
-from lsqproof.notation.context import stem
+from lsqproof.notation.names import stem
 from lsqproof.proof.expressions import (
     ONE,
     ZERO,
@@ -47,7 +49,11 @@ from lsqproof.proof.expressions import (
 from lsqproof.proof.statement.givens import key_of, unsquared
 
 MOST_OBJECTIVES = 3
-Source = Literal["identity", "optimum", "values", "equations", "structure", "special case", "error"]
+MANY_PARAMETERS = 3
+LONG_CLAIM = 40  # nodes
+Source = Literal[
+    "identity", "optimum", "part", "values", "equations", "structure", "special case", "error"
+]
 
 
 @dataclass(frozen=True)
@@ -76,7 +82,8 @@ class Premises:
     def __init__(self, knowledge: Knowledge, claim: Relation) -> None:
         self.knowledge, self.claim = knowledge, claim
         self.reach: Reach = knowledge.reach([claim], {}, {})
-        self.names = self.reach.names | names_in(claim)
+        definitions = [fact.relation for fact in self.reach.definitions.values()]
+        self.names = names_in(claim, *definitions)
         named = {x.name for x in self.reach.ground if isinstance(x, Symbol) or x.name != "x"}
         parameters = sorted(filter(knowledge.is_parameter, named), key=lambda n: (len(n), n))
         # Where β and β̂ both occur, it is β̂ that is fitted.
@@ -87,11 +94,27 @@ class Premises:
     @cached_property
     def grounds(self) -> list[Premise]:
         """Those that make a proof."""
-        return list(self._grounds())
+        grounds = list(self._grounds())
+        stated = self.knowledge.constraints
+        # A factor that one constraint brings in makes the constraints on the others matter.
+        near = [fact.relation for fact in stated if names_in(fact.relation) <= self.names]
+        behind = self.knowledge.reach([self.claim, *near], {}, {}).names if near else set()
+        if constraints := [f for f in stated if names_in(f.relation) <= self.names | behind]:
+            reason = f"follows from {_places(constraints)}"
+            held = (f"the equations at {_places(constraints)} hold",)
+            proviso = Premise("equations", reason, tuple(constraints), conditions=held)
+            constrained = list(self.combined([proviso], grounds))
+            return [grounds[0], constrained[0], *grounds[1:], *constrained[1:]]
+        return grounds
 
-    def combined(self, provisos: Iterable[Premise]) -> Iterator[Premise]:
+    @cached_property
+    def plain(self) -> list[Premise]:
+        """The ground on which the claim would hold for all values of the parameters."""
+        return list(islice(self._grounds(), 1))
+
+    def combined(self, provisos: Iterable[Premise], grounds: list[Premise]) -> Iterator[Premise]:
         """Each proviso, added to the first ground of each sort."""
-        firsts = {ground.source: ground for ground in reversed(self.grounds)}
+        firsts = {ground.source: ground for ground in reversed(grounds)}
         for proviso in provisos:
             for ground in reversed(firsts.values()):
                 yield replace(
@@ -121,6 +144,16 @@ class Premises:
         return Fact(
             renamed(fact.relation, {name: self._estimate(name) for name in own}), fact.place
         )
+
+    def siblings(self) -> list[Leaf]:
+        """The parameters and data of the problem, under the claim's names for them."""
+        objectives = self._objectives()[:1] if self.estimates else []
+        named = (leaf for o in objectives for tree in o.trees for leaf in leaves(tree))
+        return [
+            Symbol(self._estimate(x.name)) if self.knowledge.is_parameter(x.name) else x
+            for x in named
+            if x.name in "xyXY" or self.knowledge.is_parameter(x.name)
+        ]
 
     def _estimate(self, name: str) -> str:
         if base(name) in self.estimates:
@@ -152,7 +185,7 @@ class Premises:
 
         def misfit(objective: Objective) -> tuple[int, int]:
             variables = set(map(base, names_in(*objective.variables)))
-            trees = [objective.tree, *(fact.relation.right for fact in objective.definitions)]
+            trees = objective.trees
             unexplained = set(map(base, self.reach.names)) - set(map(base, names_in(*trees)))
             return len(self.estimates.keys() - variables), len(
                 unexplained - {"n", *knowledge.size.names}
@@ -162,7 +195,7 @@ class Premises:
         # Objectives that are one formula written in several ways count once.
         kinds: dict[object, Objective] = {}
         for objective in sorted(found, key=misfit):
-            trees = [objective.tree, *(fact.relation.right for fact in objective.definitions)]
+            trees = objective.trees
             kinds.setdefault(
                 (frozenset(map(base, names_in(*trees))), objective.tree in usual), objective
             )
@@ -170,6 +203,11 @@ class Premises:
 
     def _optima(self) -> Iterator[Premise]:
         objectives = self._objectives()
+        # Of many equations one or two are usually enough, and are far quicker to use.
+        for objective in objectives[:1] if weight(self.claim) < LONG_CLAIM else ():
+            first, *others = sorted(objective.variables, key=lambda variable: min(variable.names))
+            for other in others if len(others) >= MANY_PARAMETERS else ():
+                yield replace(self._stationary(objective, [first, other]), source="part")
         for objective in objectives[:MOST_OBJECTIVES]:
             if variables := [v for v in objective.variables if not _is_spread(v)]:
                 yield self._stationary(objective, variables)
@@ -229,7 +267,7 @@ class Premises:
         if not (leaves(self.claim.left) and leaves(self.claim.right)):
             settings = self._related(list(knowledge.settings)[::-1])
             earlier = earlier or settings
-        usual = set(map(base, self.names)) | knowledge.understood()
+        usual = set(map(base, self.names)) | knowledge.understood
         close = [
             f
             for f in earlier

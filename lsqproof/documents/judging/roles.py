@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from time import process_time
+from time import thread_time
 
 from lsqproof.documents.judging import blame, outcomes
 from lsqproof.documents.judging.arithmetic import within_precision
 from lsqproof.documents.judging.blame import Blame, Role, Which, is_example
 from lsqproof.documents.judging.inquiry import LINK_SECONDS, Attempt, Inquiry
-from lsqproof.documents.judging.memory import differentiated, remember
+from lsqproof.documents.judging.memory import differentiated, is_constraint, remember
 from lsqproof.documents.meaning.knowledge import Knowledge
 from lsqproof.documents.meaning.names import (
     Leaf,
@@ -30,9 +30,13 @@ from lsqproof.notation.findings import describe_counterexample
 from lsqproof.proof.decide import decide
 from lsqproof.proof.expressions import (
     ZERO,
+    Add,
     Apply,
     Call,
+    Derivative,
+    Div,
     Entry,
+    Expr,
     Noise,
     Relation,
     Sum,
@@ -64,6 +68,7 @@ class _Hearing:
         self.verdicts: dict[int, Claim] = {}
         self.inquiries: dict[int, Inquiry] = {}
         self.faulty: dict[int, Blame] = {}  # by the number of the side
+        self.plainly_read: set[int] = set()
         self.identities: set[int] = set()
 
     def claims(self) -> list[Claim]:
@@ -101,17 +106,19 @@ class _Hearing:
         left, right = link.left.tree, link.right.tree
         if not leaves(left) and not leaves(right) and link.sign in ("=", "approx"):
             return self._arithmetic(link)
-        inquiry = self._inquiry(link.left, "=" if link.sign == "approx" else link.sign, link.right)
+        # A side that was read in one way for the link before is read so again.
+        settled = replace(link.left, readings=(left,)) if k - 1 in self.plainly_read else link.left
+        inquiry = self._inquiry(settled, "=" if link.sign == "approx" else link.sign, link.right)
         if inquiry is None:
             return Claim(link.place, "undecided", "only equations and inequalities are checked")
         self.inquiries[k] = inquiry
-        grounds = inquiry.premises.grounds
         # Every multiple of a gradient is zero at the optimum, so there a slip in it is invisible.
         strict = self.is_slope and right is not ZERO
         found = inquiry.as_written() if inquiry.premises.reach.definitions else None
-        found = found or inquiry.search(
-            grounds[:1] if strict or self._is_imposed(k, link) else grounds
-        )
+        found = found or inquiry.search(inquiry.premises.plain, variants="first")
+        if found is None:
+            plain = strict or self._is_imposed(k, link)
+            found = inquiry.search(inquiry.premises.plain if plain else inquiry.premises.grounds)
         return self._held(k, found) if found else None
 
     def _held(self, k: int, attempt: Attempt) -> Claim:
@@ -121,6 +128,8 @@ class _Hearing:
             for custom, variant in attempt.variant.choice.items():  # those before it have failed
                 variants = self.knowledge.customs[custom]
                 del variants[: variants.index(variant)]
+            if attempt.variant.claim.right is link.right.tree:
+                self.plainly_read.add(k)
             if attempt.premise.source == "identity":
                 self.identities.add(k)
         said = [{fact.relation.left, fact.relation.right} for fact in attempt.premise.hypotheses]
@@ -148,6 +157,8 @@ class _Hearing:
             return "assumed", "a definition, by what it minimises"
         if k == 0 and link.sign in DEFINING and self.head and self._is_new(self.head, link):
             return "assumed", "a definition"
+        if k == 0 and isinstance(self.head, Symbol) and right.readings and _is_update(left.tree, right.tree):
+            return "assumed", "an assignment"
         if error := left.error or right.error:
             setting = k == 0 and not self.display and left.text.strip()
             return (
@@ -221,7 +232,8 @@ class _Hearing:
         found = knowledge.reach([last], {}, {}).definitions.values()
         if any(fact.place is None for fact in found) or knowledge.is_defined(last):
             return False
-        usual = last.name in knowledge.understood() or isinstance(last, Entry)
+        counted = isinstance(link.left.tree, Call) and link.left.tree.function in ("tr", "rank")
+        usual = counted or last.name in knowledge.understood or isinstance(last, Entry)
         return (
             not usual
             and weight(link.left.tree) > 3
@@ -289,7 +301,7 @@ class _Hearing:
     def _examine(self, k: int, link: Link) -> Claim:
         """The verdict on a link that was not proved on the usual grounds."""
         inquiry, premises = self.inquiries[k], self.inquiries[k].premises
-        inquiry.deadline = process_time() + LINK_SECONDS
+        inquiry.deadline = thread_time() + LINK_SECONDS
         role = self._role(k, link)
         if self._is_imposed(k, link):
             return Claim(link.place, "assumed", "a first-order condition")
@@ -297,24 +309,35 @@ class _Hearing:
             return Claim(link.place, "undecided", "its left side is the false row before it")
         if link.sign not in DEFINING:
             return self._inequality(k, link)
+        if len(self.links) == 1 and is_constraint(inquiry.claim) and not self._is_derived():
+            return Claim(link.place, "assumed", "a condition on a matrix")
+        if link.left.extremum == "argmin" and (found := self._same_minimiser(link, inquiry)):
+            return replace(outcomes.held(found, link.place), reason="the objectives differ by a constant")
         if self._is_setting(k, link):
             return Claim(link.place, "assumed", "a setting, or a value for the data")
-        found = inquiry.search(
-            premises.combined(premises.structures(inquiry.declarations())), every_variant=False
-        )
-        if found := found or inquiry.search(premises.excuses(), every_variant=False):
+        structures = premises.structures(inquiry.declarations())
+        grounds = premises.plain if self.is_slope else premises.grounds
+        found = inquiry.search(premises.combined(structures, grounds), "first")
+        if found := found or inquiry.search(premises.excuses(), "first"):
             return self._held(k, found)
+        if self._is_accusable(k, link) and (fault := blame.zero_denominator(inquiry)):
+            return self._refuted(k, fault)
         accusable = self._is_accusable(k, link) and bool(inquiry.falsities())
         if accusable and role == "equation" and not self._is_derived():
-            found = inquiry.search(premises.degenerate_cases(), every_variant=False)
-            accusable = not found
+            accusable = not blame.is_degenerate(inquiry)
         if accusable and (
-            fault := blame.slip(inquiry, role, self._suspects(k, role), self._is_derived())
+            fault := blame.slip(
+                inquiry,
+                role,
+                self._suspects(k, role),
+                self._is_derived(),
+                self.statement.trees[-1] is ZERO,
+            )
         ):
             return self._refuted(k, fault)
         later = premises.grounds[1:] if self.is_slope else []
         if found := inquiry.search(later) or inquiry.search(
-            premises.combined(premises.special_cases()), every_variant=False
+            premises.combined(premises.special_cases(), grounds), "first"
         ):
             if found.premise.source != "special case" or role == "step" or leaves(link.right.tree):
                 return self._held(k, found)
@@ -324,12 +347,18 @@ class _Hearing:
                 return self._refuted(k, fault)
         return self._left_open(k, link, role)
 
+    def _same_minimiser(self, link: Link, inquiry: Inquiry) -> Attempt | None:
+        gap, found = link.left.tree - link.right.tree, None
+        for name in inquiry.premises.estimates.values():
+            level = Inquiry(self.knowledge, [Relation(Derivative(gap, Symbol(name)), "=", ZERO)], self.dotted)
+            if not (found := level.search(level.premises.plain, "first")):
+                break
+        return found
+
     def _is_setting(self, k: int, link: Link) -> bool:
         sides = link.left.tree, link.right.tree
-        if k == 0 and self.head and isinstance(self.head, Symbol) and link.left.tree is self.head:
-            terms = getattr(link.right.tree, "terms", ())
-            if not leaves(link.right.tree) or self.head in terms[:1]:  # or an update
-                return True
+        if k == 0 and isinstance(link.left.tree, Symbol) and not leaves(link.right.tree):
+            return True
         return any(not leaves(side) and is_example(side) for side in sides)
 
     def _is_accusable(self, k: int, link: Link) -> bool:
@@ -357,7 +386,7 @@ class _Hearing:
         return k in self.verdicts and self.verdicts[k].verdict in ("proved", "conditional")
 
     def _suspects(self, k: int, role: Role) -> list[Which]:
-        if self._stands(k - 1) or (k == 0 and role in ("estimate", "restatement")):
+        if self._stands(k - 1) or role == "restatement":
             return ["right"]
         if self.inquiries[k].falsities()[0].variant.claim.left is not self.inquiries[k].claim.left:
             return ["left", "right"]  # which has a typo already
@@ -438,6 +467,17 @@ class _Hearing:
     def _left_open(self, k: int, link: Link, role: Role) -> Claim:
         inquiry, chain = self.inquiries[k], self.statement.chain
         stalled = any(attempt.stalled for attempt in inquiry.attempts)
+        if (
+            role == "estimate"
+            and stalled
+            and self.head
+            and base(self.head.name) not in self.knowledge.values
+        ):
+            return Claim(
+                link.place,
+                "assumed",
+                f"a definition, as an estimate unproved: {inquiry.obstacle()}",
+            )
         if role in ("estimate", "restatement") and not stalled:
             return self._definition(
                 link, "a definition" if role == "estimate" else "a new definition"
@@ -448,7 +488,7 @@ class _Hearing:
         ):
             return Claim(link.place, "assumed", "an imposed condition")
         strange = sorted(
-            n for n in inquiry.premises.reach.names if base(n) not in self.knowledge.understood()
+            n for n in inquiry.premises.reach.names if base(n) not in self.knowledge.understood
         )
         left, right = names_in(link.left.tree), names_in(link.right.tree)
         strange = [name for name in strange if name not in left & right]
@@ -461,6 +501,12 @@ class _Hearing:
 
 
 _UNEXPLAINED = "it fails in general, but may rest on a condition that was not read"
+
+
+def _is_update(name: Expr, value: Expr) -> bool:
+    """`w = w - η g`, or `x = (x - μ) / s`."""
+    value = value.numerator if isinstance(value, Div) else value
+    return isinstance(value, Add) and value.terms[0] is name
 
 
 def _is_in_names(side: Side) -> bool:

@@ -1,5 +1,6 @@
 """Every formula that is one slip of the pen away from a given one."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
@@ -32,6 +33,7 @@ from lsqproof.proof.expressions import (
 )
 
 Slip = Literal["sign", "power", "transpose", "index", "factor", "order", "symbol", "sum"]
+_MOMENT = re.compile(r"(.+)_\{([xyXY]{1,2})\}")
 _Change = tuple[Slip, Expr]
 
 
@@ -181,6 +183,10 @@ class Editor:
         elif isinstance(node, Symbol) and bound and self.kinds.of(node) == "scalar":
             if any(isinstance(s, Entry) and s.name == node.name for s in self.symbols):
                 yield "index", Entry(node.name, (Symbol(bound[-1]),))
+        if isinstance(node, Symbol) and (found := _MOMENT.fullmatch(node.name)):
+            for label in ("x", "y") if len(found[2]) == 1 else ("xx", "xy", "yy"):
+                label = label.upper() if found[2].isupper() else label
+                yield "symbol", Symbol(f"{found[1]}_{{{label}}}")
         if node in self.symbols or isinstance(node, Mean):
             for symbol in self.symbols:
                 alike = (self.kinds.of(symbol) == "scalar") == (self.kinds.of(node) == "scalar")

@@ -7,7 +7,7 @@ from typing import Literal
 
 from lsqproof.documents.meaning.names import base, is_capital, is_running, leaves, target_of
 from lsqproof.documents.meaning.statements import Statement
-from lsqproof.notation.context import stem
+from lsqproof.notation.names import stem
 from lsqproof.proof.expressions import (
     ONE,
     Add,

@@ -20,7 +20,7 @@ from lsqproof.documents.meaning.names import (
 )
 from lsqproof.documents.meaning.outline import JUST_AHEAD, Fact, Model, Outline
 from lsqproof.documents.meaning.statements import Statement
-from lsqproof.notation.context import stem
+from lsqproof.notation.names import stem
 from lsqproof.proof.expressions import (
     Apply,
     Declaration,
@@ -36,7 +36,7 @@ from lsqproof.proof.statement.givens import key_of
 from lsqproof.proof.verdicts import Shape, Undecided
 
 RECENT = 12  # equations that a later one may follow from
-MOST_DEFINITIONS = 60  # behind one claim
+MOST_DEFINITIONS = 300  # behind one claim
 
 
 @dataclass
@@ -72,14 +72,18 @@ class Knowledge:
         self.values: dict[str, Fact] = {}  # parameters that have been solved for, by their bases
         self.gradients: dict[Expr, Fact] = {}  # each variable's stated derivative, set to zero
         self.equations: deque[Fact] = deque(maxlen=RECENT)
+        self.constraints: deque[Fact] = deque(maxlen=RECENT)  # such as UᵀU = I, which last
         self.settings: deque[Fact] = deque(maxlen=RECENT)  # values for an example
         self.doubted: deque[Fact] = deque(maxlen=RECENT)  # refuted, yet built on
         self.assumptions: dict[Expr, Fact] = {}  # such as w_i > 0, by their subjects
         self.noises: dict[str, Noise] = {}
         self.declared: dict[str, Shape] = {}
-        self.customs = {
-            custom: list(usual) for custom, (usual, _) in CUSTOMS.items()
-        }  # still possible
+        # The variants of each custom that the document may still be following.
+        self.customs = {custom: list(usual) for custom, (usual, _) in CUSTOMS.items()}
+        # The data, parameters and sizes: names that are known to stand for anything at all.
+        self.understood: set[str] = set()
+        self._models: list[Model] = []
+        self._usual = [usual_model(self.outline.names, matrices) for matrices in (False, True)]
 
     def reach_statement(self, position: int, statement: Statement) -> None:
         """Move on to a statement, and forget what was said of names that it uses in a new way."""
@@ -95,17 +99,20 @@ class Knowledge:
                 self.declared[fact.name] = fact.rows, fact.columns
             elif isinstance(fact, Relation):
                 self.assumptions[fact.left] = Fact(fact, statement.place)
+        self._look_around()
 
     def _forget(self, leaf: Symbol) -> None:
         def stays(fact: Fact) -> bool:
             return leaf not in leaves(fact.relation)
 
-        self.declared.pop(leaf.name, None) if self.kinds.of(leaf) == "scalar" else None
+        if self.kinds.of(leaf) == "scalar":
+            self.declared.pop(leaf.name, None)
         self.definitions = {k: facts for k, facts in self.definitions.items() if stays(facts[-1])}
         self.values = {name: fact for name, fact in self.values.items() if stays(fact)}
         self.gradients = {name: fact for name, fact in self.gradients.items() if stays(fact)}
         self.assumptions = {name: fact for name, fact in self.assumptions.items() if stays(fact)}
         self.equations = deque(filter(stays, self.equations), RECENT)
+        self.constraints = deque(filter(stays, self.constraints), RECENT)
 
     def is_parameter(self, name: str) -> bool:
         return base(name) in self.outline.parameters
@@ -134,16 +141,9 @@ class Knowledge:
             self.opaque.add(target.name)
 
     def models(self, names: set[str]) -> list[Model]:
-        """The nearest models, those first whose parameters or data are among these names."""
+        """The nearest models, those first whose parameters are among these names."""
         bases = set(map(base, names))
-        found = self.outline.models.near(self.position, 4)
-        if usual := usual_model(self.outline.names, self.kinds.known.get("X") == "matrix"):
-            found.append(usual)
-        if usual := usual_model(self.outline.names, False):
-            found.append(usual)
-        return sorted(
-            found, key=lambda model: bases.isdisjoint(map(base, names_in(*model.parameters)))
-        )
+        return sorted(self._models, key=lambda model: bases.isdisjoint(model.bases))
 
     def reach(
         self,
@@ -201,15 +201,16 @@ class Knowledge:
                 return preferred[key]
             if key in self.definitions:
                 return None if self._is_idle(fact := self.definitions[key][-1], names) else fact
+        if leaf.name in ("x", "X", "y", "Y") or leaf is self.size:
+            return None
         models = self.models(names)
         for model in sorted(models, key=lambda model: type(model.noise) is not type(leaf)):
             if model.noise and model.noise.name == leaf.name and not isinstance(leaf, Apply):
                 if self.kinds.of(leaf) != "scalar" or isinstance(leaf, Entry):
                     return Fact(Relation(model.noise, "=", model.residual), model.place)
-        if leaf.name not in ("x", "X", "y", "Y"):
-            for key in keys:
-                for fact in self.next_definition(key):
-                    return None if self._is_idle(fact, names) else fact
+        for key in keys:
+            for fact in self.next_definition(key):
+                return None if self._is_idle(fact, names) else fact
         usual = conventional(leaf, next(iter(models), None), self.outline, self.size, choice)
         return usual and Fact(usual)
 
@@ -228,12 +229,17 @@ class Knowledge:
         later = self.outline.definitions.get(key)
         return later.after(self.position, 1, JUST_AHEAD) if later else []
 
-    def understood(self) -> set[str]:
-        """The data, parameters and sizes: names that are known to stand for anything at all."""
-        trees: list[Node] = [self.size]
-        for model in self.models(set()):
+    def _look_around(self) -> None:
+        outline = self.outline
+        usual = [self._usual[self.kinds.named("X") == "matrix"], self._usual[False]]
+        self._models = [*outline.models.near(self.position, 4), *dict.fromkeys(filter(None, usual))]
+        trees: list[Node] = [
+            self.size,
+            *(side for shape in self.declared.values() for side in shape),
+        ]
+        for model in self._models:
             trees += [model.response, model.signal, *filter(None, [model.noise])]
-        for objective in self.outline.objectives.near(self.position, 4):
-            trees += [objective.tree, *(fact.relation.right for fact in objective.definitions)]
+        for objective in outline.objectives.near(self.position, 4):
+            trees += objective.trees
         names = {base(name) for name in names_in(*trees)} - self.opaque
-        return names | {"x", "y", "n", r"\pi", r"\sigma"}
+        self.understood = names | {"x", "y", "n", r"\pi", r"\sigma"}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import TypeVar
 
-from lsqproof.notation.context import stem
+from lsqproof.notation.names import stem
 from lsqproof.proof.expressions import (
     Apply,
     Call,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from lsqproof.documents.meaning.kinds import Kinds, is_inverse
@@ -22,7 +23,7 @@ from lsqproof.documents.meaning.names import (
 )
 from lsqproof.documents.meaning.statements import Statement
 from lsqproof.documents.sources import Place
-from lsqproof.notation.context import stem
+from lsqproof.notation.names import stem
 from lsqproof.proof.expressions import (
     ONE,
     TWO,
@@ -70,7 +71,11 @@ class Model:
     parameters: tuple[Symbol, ...]
     place: Place | None
 
-    @property
+    @cached_property
+    def bases(self) -> set[str]:
+        return {base(parameter.name) for parameter in self.parameters}
+
+    @cached_property
     def residual(self) -> Expr:
         return self.response - self.signal
 
@@ -81,6 +86,10 @@ class Objective:
     variables: tuple[Expr, ...]
     definitions: tuple[Fact, ...]
     place: Place | None
+
+    @property
+    def trees(self) -> list[Expr]:
+        return [self.tree, *(fact.relation.right for fact in self.definitions)]
 
 
 class Timeline(Generic[_T]):

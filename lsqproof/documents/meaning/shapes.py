@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from lsqproof.documents.meaning.kinds import Kinds, is_offset, key
 from lsqproof.documents.meaning.names import base, is_running, leaves
-from lsqproof.notation.context import emboldened, stem
+from lsqproof.notation.names import emboldened, stem
 from lsqproof.proof.expressions import (
     ONE,
     TWO,
@@ -304,7 +305,7 @@ class _Solver:
                     if x in (claim.left, claim.right) or x in _addends(claim)
                 ]
                 spare = (x for x in map(Symbol, _SPARE_SIZES) if x.name not in used)
-                letter = next(x for x in (size, *loose, *spare) if x not in taken)
+                letter = next(x for x in chain([size], loose, spare) if x not in taken)
                 if letter in loose or (letter in leaves(claim) and not order[0] in _OBSERVED):
                     self.guess = f"{', '.join(letter.names)} is a size of the matrices"
                 taken.add(letter)

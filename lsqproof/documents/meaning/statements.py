@@ -16,6 +16,7 @@ from lsqproof.documents.meaning.names import is_running, leaves, rewritten
 from lsqproof.documents.sources import Place
 from lsqproof.notation import reading
 from lsqproof.notation.context import Context
+from lsqproof.notation.names import stem
 from lsqproof.notation.tokens import ReadError
 from lsqproof.proof.expressions import (
     ZERO,
@@ -37,8 +38,10 @@ _EXTREMUM = re.compile(
     rf"(?:\\limits\s*)?(?:_\s*{_GROUP}\s*\}}?)?"
 )
 _RANGE = re.compile(
-    r"\s*(\\forall\s*)?[a-z]\s*(=|\\in)\s*(\\\{\s*)?([01]\s*$|\\overline|1\s*\\[lc]?dots)"
+    r"\s*(\\forall\s*)?[ijklnt]\s*(=|\\in)\s*(\\\{\s*)?([01]\s*$|\\overline|1\s*\\[lc]?dots)"
 )
+# `E(w) = Σ(…)²` is an error function, where `E(y) = …` is an expectation.
+_ERROR_FUNCTION = re.compile(r"\s*E\s*(?:\\left\s*)?\(([^()|=]{1,60}?)(?:\\right\s*)?\)\s*=[^=]*\^")
 _EQUATION_NUMBER = re.compile(r"\(\\#[\w:.-]+\)")  # bookdown's
 
 
@@ -141,6 +144,10 @@ def _statement(text: _Text, context: Context) -> Statement:
     local.survey(text.text)
     context.sequences |= local.sequences
     context.functions |= local.functions
+    if error := _ERROR_FUNCTION.match(text.text):
+        local.survey(f"F({error[1]}) = 0")
+        if "F" in local.functions and all(stem(n) in "wab\\theta" for p in local.functions["F"] for n in p.names):
+            context.functions["E"] = local.functions["F"]
     if local.sized:
         context.size = local.size
     statement = Statement(text.chain, context.size, local.bold, fault=text.chain.fault)

@@ -1,0 +1,124 @@
+"""Errors that must be found, once and at their row; and formulas that must not be called proved."""
+
+import pytest
+
+LINE = r"Q(a, b) = \sum_{i=1}^n (y_i - a - b x_i)^2"
+MATRIX = r"Q(\beta) = \|y - X \beta\|^2"
+MODEL = r"y_i = \beta_0 + \beta_1 x_i + \varepsilon_i, \quad \varepsilon_i \sim N(0, \sigma^2)"
+
+
+@pytest.mark.parametrize(
+    ("before", "false", "fix"),
+    [
+        ((), r"\sum (x_i - \bar{x}^2) = \sum x_i^2 - n \bar{x}^2", None),
+        ((), r"\det(\alpha A) = \alpha \det(A)", r"\alpha^n"),
+        ((), r"(A B)^T = A^T B^T", r"B^\top A^\top"),
+        ((), r"\sum_i (x_i - \bar{x}) y_i = \sum_i x_j y_i - n \bar{x} \bar{y}", "x_i y_i"),
+        ((), r"\sum x_i y_i = \sum x_i \sum y_i", None),
+        ((), r"\sum x_i^2 \le n \bar{x}^2", None),
+        ((LINE,), r"\frac{\partial Q}{\partial b} = -2 \sum (y_i - a - b x_i)", ""),
+        ((LINE,), r"\hat{a} = \bar{y} + \hat{b} \bar{x}", "-"),
+        ((LINE,), r"b = \frac{\sum (x_i - \bar x)(y_i - \bar y)}{\sum (y_i - \bar y)^2}", "x_i"),
+        ((LINE,), r"b = \frac{\sum (x_i - \bar x)(y_i - \bar y)}{\sum (x_i - \bar x)}", None),
+        ((LINE,), r"\sum y_i = a + b \sum x_i", "n a"),
+        ((MATRIX,), r"\nabla Q(\beta) = 2 X^T (y - X \beta)", "-"),
+        ((MATRIX,), r"Q(\beta) = y^T y - \beta^T X^T y + \beta^T X^T X \beta", "2"),
+        ((MATRIX,), r"\hat\beta = (X^T X)^{-1} X y", r"X^\top y"),
+        ((MATRIX,), r"\hat\beta = (X^T X) X^T y", "^{-1}"),
+        ((MODEL,), r"Var(\hat\beta_1) = \frac{\sigma}{\sum (x_i - \bar x)^2}", r"\sigma^2"),
+        ((), r"H = X (X^T X)^{-1} X", None),
+        ((r"Let $X \in \mathbb{R}^{n \times p}$, $w \in \mathbb{R}^p$.",), r"z = X^T w", None),
+    ],
+)
+def test_a_slip_is_refuted(claims, before, false, fix):
+    found = claims(*before, false)[-1]
+    assert found.verdict == "refuted"
+    assert found.counterexample or "cannot" in found.reason
+    assert fix is None or fix in found.suggestion.partition(" for ")[0]
+
+
+def test_a_stated_estimator_is_held_against_a_later_objective(verdicts):
+    assert verdicts(r"\hat{a} = \bar{y} - \hat{b} \bar{x}", LINE) == "pa"
+    assert verdicts(r"\hat{a} = \bar{x} - \hat{b} \bar{x}", LINE) == "ra"
+
+
+def test_one_bad_row_is_one_finding(claims):
+    found = claims(
+        r"""\begin{aligned}
+        \sum (x_i - \bar{x})^2 &= \sum (x_i^2 - 2 x_i \bar{x} + \bar{x}^2) \\
+        &= 3 \sum x_i^2 + 5 n \bar{x}^2 \\
+        &= \sum x_i^2 - n \bar{x}^2
+        \end{aligned}"""
+    )
+    assert [(claim.verdict, claim.line) for claim in found] == [
+        ("proved", 3),
+        ("refuted", 4),
+        ("undecided", 5),
+    ]
+
+
+def test_what_follows_from_a_false_row_is_neither_accused_nor_proved(verdicts):
+    found = verdicts(LINE, r"n a - b \sum x_i = \sum y_i", r"a = \bar{y} + b \bar{x}")
+    assert found == "aru"
+
+
+def test_a_free_index_is_named(claims):
+    assert "index j" in claims(r"S = \sum_{i=1}^n x_j^2")[0].reason
+    assert "index i" in claims(r"\sum_i (x_i - \bar{x}) y_i = x_i y_i - n \bar{x} \bar{y}")[0].reason
+
+
+def test_the_likelihood_route(verdicts):
+    density = r"\frac{1}{\sqrt{2 \pi \sigma^2}} \exp\left(-\frac{(y_i - b x_i)^2}{2 \sigma^2}\right)"
+    logarithm = r"-\frac{n}{2} \log(2 \pi \sigma^2) %s \frac{1}{2 \sigma^2} \sum_{i=1}^n (y_i - b x_i)^2"
+    start = rf"L(b) = \prod_{{i=1}}^n {density}"
+    estimate = r"\hat{b} = \frac{\sum x_i y_i}{\sum x_i^2}"
+    assert verdicts(start, r"\log L(b) = " + logarithm % "-", estimate) == "app"
+    assert verdicts(start, r"\log L(b) = " + logarithm % "+") == "ar"
+
+
+def test_a_documents_own_definition_wins(verdicts):
+    claim = r"S_{xx} - n \bar{x}^2 = \sum (x_i - \bar{x})^2"
+    assert verdicts(r"S_{xx} = \sum x_i^2", claim) == "ap"
+    assert verdicts(claim, r"where $S_{xx} = \sum x_i^2$") == "pa"
+
+
+@pytest.mark.parametrize(
+    "blocks",
+    [
+        (r"\frac{\partial L}{\partial w} = 0",),
+        (r"\frac{\partial}{\partial w} \sum (y_i - \hat{y}_i)^2 = 0",),
+        (r"E[X Y] = E[X] E[Y]",),
+        (r"\mathrm{Var}(z) = 0",),
+        (r"A^T B = B A^T",),
+        (r"(A B)^{-1} = A^{-1} B^{-1}",),
+        (MODEL, r"E[\hat\beta_1] = \hat\beta_1"),
+        (LINE, r"\frac{\partial Q}{\partial a} = 2 \sum (y_i - a - b x_i)"),
+    ],
+)
+def test_what_is_not_understood_is_not_proved(verdicts, blocks):
+    assert verdicts(*blocks)[-1] != "p"
+
+
+@pytest.mark.parametrize(
+    "blocks",
+    [
+        (r"E = m c^2", r"3(x - 1) = 2 x - 3", r"x^2 + y^2 = z^2", r"(a + b)^p = a^p + b^p"),
+        (r"\begin{cases} x + y = 1 \\ x - y = 1 \end{cases}",),
+        (r"Q = \sum e_i", r"Q = \sum |e_i|", r"Q = \sum e_i^2", r"Q = \frac{1}{2n} \sum e_i^2"),
+        (LINE, r"\sum (y_i - a - b x_i)^2 = 0", r"n \sum x_i^2 = \left(\sum x_i\right)^2"),
+        (LINE, r"b = \frac{\sum x_i y_i}{\sum x_i^2}"),
+        (LINE, r"\frac{\partial Q}{\partial a} = \sum (y_i - a - b x_i) = 0"),
+        (MATRIX, r"\frac{\partial Q}{\partial \beta} = -2 (y - X \beta)^T X"),
+        (MATRIX, r"X \beta = y", r"\beta = X^{-1} y", r"\hat\beta = (X^T W X)^{-1} X^T W y"),
+        (MODEL, r"\hat\sigma^2 = \frac{RSS}{n}", r"\hat\sigma^2 = \frac{RSS}{n - 2}"),
+        (r"e_i = y_i - \hat{y}_i", r"e_i = \hat{y}_i - y_i"),
+        (r"\sum_{i=0}^{n-1} (x_i - \bar{x}) = 0", r"\sum_{i=0}^{n} b = n b"),
+    ],
+)
+def test_other_things_to_say_are_not_slips(verdicts, blocks):
+    assert "r" not in verdicts(*blocks)
+
+
+def test_a_strict_inequality_is_conditional(verdicts):
+    assert verdicts(r"n \sum x_i^2 - \left(\sum x_i\right)^2 > 0") == "c"
+    assert verdicts(r"n \sum x_i^2 - \left(\sum x_i\right)^2 \ge 0") == "p"
