@@ -107,7 +107,8 @@ TREES = [
     (call("E", (a - b) ** 2), "E(a-b)^2", "E[(a-b)^2]"),
     (call("Var", a), "Var(a)", r"\mathrm{Var}[a]", r"\mathbb{V}(a)", r"\text{var}(a|X)"),
     (Derivative(Q, k), r"\frac{\partial Q}{\partial k}", r"\frac{dQ}{dk}", r"\partial Q/\partial k",
-     r"\frac{\mathrm{d}}{\mathrm{d}k} Q", r"\nabla_k Q", r"\partial_k Q", "dQ/dk"),
+     r"\frac{\mathrm{d}}{\mathrm{d}k} Q", r"\nabla_k Q", r"\partial_k Q", "dQ/dk",
+     r"{dQ \over dk}", r"\frac{{\partial Q}}{{\partial k}}", r"\frac{\mathrm{dQ}}{\mathrm{dk}}"),
     (Derivative(Derivative(Q, k), k), r"\frac{\partial^2 Q}{\partial k^2}", r"\nabla^2_k Q",
      r"\frac{\partial^2 Q}{\partial k \partial k^T}", r"\partial^2 Q/\partial k^2"),
     (Derivative(Q, sigma**2), r"\frac{\partial Q}{\partial \sigma^2}"),
@@ -138,6 +139,8 @@ def test_spelling(text, tree):
         ((r"\mathbf{u} \cdot \mathbf{v}",), r"\langle u, v \rangle"),
         ((r"\mathbf{x}_i^T \boldsymbol\beta",), r"\mathbf{x}_i^\top \beta"),
         ((r"b \in \mathbb{R}^m", r"\mathbf{1}^T b"), r"\mathbf{1}_m^\top b"),
+        (("y_i^* = 2 y_i", r"\bar y^*"), r"\overline{y^{*}}"),
+        ((r"E(k) = \sum (y_i - k)^2", "E(a)"), "E(a)"),
         ((r"\Delta k^2",), r"\Delta k^2"),
     ],
 )

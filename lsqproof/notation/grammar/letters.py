@@ -86,6 +86,9 @@ def named(reader: Reader) -> Expr:
         return calculus.primed(reader, name, primes, (start, reader.at))
     if not above and (applied := _call(reader, name, indexes, start)):
         return reader.scripted(applied)
+    marked = letter[5:-1] + marks  # `\bar{y}^*` is the mean of the `y_i^*`
+    if letter.startswith(r"\bar{") and marked in context.sequences and name == letter + marks:
+        letter = name = name if name in context.names else rf"\bar{{{marked}}}"
     node = _plain(reader, name, indexes) if name != letter else _meaning(reader, name, indexes)
     if name == letter and not indexes and not token.bold and sums.is_implied(reader, name):
         node = Entry(name, (Symbol(str(reader.implied)),))
@@ -201,7 +204,8 @@ def _call(reader: Reader, name: str, indexes: list[Expr], start: int) -> Expr | 
         if not listed and not (stem(name) in _FAMILIES and reader.holds_one_name(inside[0] - 1)):
             return None
         reader.fail("a function with an index is not read", (start, close + 1))
-    if not listed and name not in context.functions and not _may_be_call(reader, name, inside):
+    is_function = name in context.functions and name not in context.shapes
+    if not listed and not is_function and not _may_be_call(reader, name, inside):
         return None
     reader.at = close + 1
     marks = _ARGUMENT_MARKS | {"|"} if len(reader.find(inside, "|")) % 2 else _ARGUMENT_MARKS

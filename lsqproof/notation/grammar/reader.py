@@ -58,10 +58,6 @@ class Reader(Cursor):
         """The expression that fills `part`."""
         saved, self.bar = self.bar, ""
         try:
-            over = self.find(part, (r"\over",)) if r"\over" in self.present else ()
-            if over:
-                self.deepen()
-                return Div(self.read((part[0], over[0])), self.read((over[0] + 1, part[1])))
             node = self.within(part, self.expression)
             if r"\dots" in self.present and r"\dots" in node.names:
                 self.fail("these dots stand in no sum, product or list", part)
@@ -265,7 +261,7 @@ class Reader(Cursor):
         inside = self.group()
         node = self.read(inside)
         whole = inside[0] - 1, inside[1] + 1
-        if self.find(inside, (r"\over",)) or self.is_bracketed(inside):
+        if self.is_bracketed(inside):
             return self.scripted(node)
         scripted = self.peek() in ("^", "_", "'")
         if isinstance(node, Add | Neg):

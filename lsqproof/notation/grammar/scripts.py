@@ -51,6 +51,8 @@ def read_scripts(reader: Reader) -> Scripts:
 def _parted(reader: Reader, part: Range) -> list[Range]:
     """`x^{(i)T}` has two superscripts."""
     texts, (start, end) = reader.spelled(part), part
+    if set(texts) == {r"\prime"} and len(texts) < 10:
+        return [(at, at + 1) for at in range(start, end)]
     indexed = texts[:3:2] == ["(", ")"] and is_index(reader, texts[1])
     if indexed and texts[3:-1] in ([], ["^"]) and texts[-1] in {*_TRANSPOSES, "2"}:
         return [(start, start + 3), (end - 1, end)]

@@ -76,11 +76,21 @@ class Survey:
             elif text in _TRANSPOSES and (text != "T" or texts[at - 1] in ("^", "-")):
                 context.transposes |= text != "'" or texts[at - 1] == ")" or texts[at - 1].isupper()
             elif token.kind in ("letter", "word") and at >= lowered:
-                script = self.script(at + 1 + (texts[at + 1] == "'"))
+                marks = 1 if texts[at + 1] == "'" else 2 * (texts[at + 1 : at + 3] == ["^", "*"])
+                script = self.script(at + 1 + marks)
                 if script is None:
                     self.bare(at)
                 elif not context.counters.isdisjoint(script):
                     self.sequence(emboldened(text) if token.bold else text, script)
+                    self.marked(at)
+
+    def marked(self, at: int) -> None:
+        """Note `x_i'` and `y_i^*` as sequences of their own."""
+        ahead = self.texts[at + 1 : at + 7]
+        if "'" in (ahead[0], ahead[2]):
+            self.context.sequences.setdefault(self.texts[at] + "'", 1)
+        elif ["^", "*"] in (ahead[:2], ahead[2:4]) or ahead[2:] == ["^", "{", "*", "}"]:
+            self.context.sequences.setdefault(self.texts[at] + "^{*}", 1)
 
     def bare(self, at: int) -> None:
         context, token = self.context, self.cursor.tokens[at]
@@ -165,7 +175,11 @@ class Survey:
             return
         pieces = cursor.split((opening + 1, end - 1), (",", ";", "|", r"\mid"))
         parameters = [_parameter(cursor.spelled(piece)) for piece in pieces]
-        usable = name not in ("E", "V", "D", "n", "N", "X") and not cursor.tokens[start].bold
+        usable = name not in ("n", "N", "X") and not cursor.tokens[start].bold
+        if name in ("E", "V", "D") and len(parameters) == 1:  # an error function, or a moment
+            right = set(self.texts[end:])
+            squares = {r"\sum", "2", self.texts[opening + 1]} <= right
+            usable = squares and right.isdisjoint({*_MOMENTS, name, r"\sigma", r"\mu"})
         if usable and all(parameters):
             self.context.functions.setdefault(name, tuple(filter(None, parameters)))
 

@@ -1,11 +1,14 @@
 """What takes a look at the neighbouring tokens: gaps, remarks, and Σ typed for a sum."""
 
+import re
+
 from lsqproof.notation import vocabulary as known
 from lsqproof.notation.tokens import Token
 from lsqproof.notation.vocabulary import words
 
 _OPERATORS = {*known.SIGNS, *words(r"+ - / * \cdot \times , ; & \quad \\")}
 _REMARKS = {r"\underbrace": "_", r"\overbrace": "^", r"\underbracket": "_"}
+_DIFFERENTIAL = re.compile(r"\\mathrm\{d([A-Za-z])\}")
 _SUMMANDS = words("x y X Y e w d u (")
 
 
@@ -13,6 +16,10 @@ def tidied(tokens: list[Token], text: str) -> list[Token]:
     present = {token.text for token in tokens}
     if not present.isdisjoint(_REMARKS):
         tokens = _without_remarks(tokens)
+    if r"\over" in present:
+        tokens = _with_fractions(tokens)
+    if r"\partial" in present or any(map(_DIFFERENTIAL.fullmatch, present)):
+        tokens = _with_differentials(tokens)
     if r"\Sigma" in present or r"\Pi" in present:
         tokens = _with_operators(tokens)
     if "|" in present and "=" in present:
@@ -48,6 +55,45 @@ def _without_remarks(tokens: list[Token]) -> list[Token]:
             if texts[mark : mark + 1] == [_REMARKS[text]]:
                 dropped.update(range(mark, partner.get(mark + 1, mark + 1) + 1))
     return [token for at, token in enumerate(tokens) if at not in dropped]
+
+
+def _with_fractions(tokens: list[Token]) -> list[Token]:
+    """`{a \\over b}` is `\\frac{a}{b}`."""
+    partner = partners([token.text for token in tokens])
+    spelled = [[token] for token in tokens]
+    opened: list[int] = []
+    for at, token in enumerate(tokens):
+        if opened and at == partner[opened[-1]]:
+            opened.pop()
+        elif at in partner:
+            opened.append(at)
+        elif token.text == r"\over" and opened and len(spelled[opened[-1]]) == 1:
+            first, last = tokens[opened[-1]], tokens[partner[opened[-1]]]
+            spelled[opened[-1]] += [first._replace(text=r"\frac"), first._replace(text="{")]
+            spelled[at] = [token._replace(text="}"), token._replace(text="{")]
+            spelled[partner[opened[-1]]].insert(0, last._replace(text="}"))
+    return [token for run in spelled for token in run]
+
+
+def _with_differentials(tokens: list[Token]) -> list[Token]:
+    """Open up the `{\\partial k}` and `\\mathrm{dk}` in a derivative's numerator or denominator."""
+    texts = [*(token.text for token in tokens), "", ""]
+    partner, spelled = partners(texts), [[token] for token in tokens]
+    for start in (at + 1 for at, text in enumerate(texts) if text == r"\frac"):
+        middle = partner.get(start, start) + 1
+        lines = [(at + (at in partner), partner.get(at, at + 1)) for at in (start, middle)]
+        firsts = [texts[at + (texts[at] == "{")] for at, _ in lines]
+        if not all(text in (r"\partial", "d") or _DIFFERENTIAL.fullmatch(text) for text in firsts):
+            continue
+        for at, end in lines:
+            if found := _DIFFERENTIAL.fullmatch(texts[at]):
+                letters = [tokens[at]._replace(text=text) for text in ("d", found[1])]
+                braces = [Token(text, *tokens[at][1:3]) for text in "{}"]
+                spelled[at] = letters if texts[at - 1] == "{" else [braces[0], *letters, braces[1]]
+            while at < end and texts[at] == "{" and texts[at + 1] in (r"\partial", "d"):
+                close = partner.get(at, at)
+                spelled[at], spelled[close], at = [], [], close + 1
+    return [token for run in spelled for token in run]
 
 
 def _with_points(tokens: list[Token]) -> list[Token]:
