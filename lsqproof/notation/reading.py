@@ -51,6 +51,9 @@ class Statement:
 
     def readings(self) -> list[list[Relation]]:
         """For each link that is not among the facts, its readings, the likeliest first."""
+        if not self.links:
+            (side,) = self.sides
+            raise side.error or ReadError("there is no relation sign", self.text, side.span)
         found = []
         for k, link in enumerate(self.links[: len(self.links) - self.stated]):
             left, right = self.sides[k : k + 2]

@@ -89,6 +89,7 @@ SYNONYMS = _spellings(
         r"\sim": r"\thicksim ∼",
     }
 ) | {letter: command for command, letter in GREEK.items()}
+SYNONYMS |= {rf"\var{command[1:]}": command for command in GREEK if command[1].isupper()}
 
 SIGNS = {"=": "=", ":=": ":=", r"\ne": "!=", "<": "<", ">": ">", r"\le": "<=", r"\ge": ">="} | {
     f"\\{sign}": sign for sign in words("succ succeq prec preceq approx equiv propto in sim")

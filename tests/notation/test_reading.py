@@ -47,7 +47,7 @@ def context_of(*texts, loose=False):
         context.survey(text)
     for text in texts[:-1]:
         statement = read_statement(text, context)
-        for given in (*statement.facts, *statement.relations()):
+        for given in (*statement.facts, *(statement.relations() if statement.links else ())):
             context.learn(given)
     return context
 
@@ -55,7 +55,8 @@ def context_of(*texts, loose=False):
 # fmt: off
 TREES = [
     (total(x * y), r"\sum_{i=1}^n x_i y_i", r"\sum\limits_{i = 1}^{n}x_{i}\cdot y_{i}", r"\sum xy",
-     r"\sum_i x^{(i)} y^{(i)}", r"\sum_1^n x_iy_i", r"\sum^n x_i y_i", "∑ᵢ xᵢyᵢ", "Σ xᵢ yᵢ",
+     r"\sum_i x^{(i)} y^{(i)}", r"\sum_1^n x_iy_i", r"\sum^n x_i y_i", r"\sum_n x_i y_i",
+     "∑ᵢ xᵢyᵢ", "Σ xᵢ yᵢ",
      r"\Sigma_{i=1}^n x_i y_i", r"x_1 y_1 + \dots + x_n y_n", r"\sum_{1 \le i \le n} x_i y_i",
      r"x_1y_1 + x_2y_2 + \cdots + x_{n-1}y_{n-1} + x_ny_n", r"\sum_{i \in \{1,\dots,n\}} x_i y_i",
      r"\sum_{i=1}^{i=n} {x_i y_i}", r"$\displaystyle\sum_{i=1}^nx_i\,y_i.$"),
@@ -65,7 +66,7 @@ TREES = [
     (total(Sum(x * xj, "j", ONE, n, i)), r"\sum_{i \ne j} x_i x_j", r"\sum_i\sum_{j\neq i} x_i x_j",
      r"\sum_{i=1}^n \sum_{\substack{j=1 \\ j \ne i}}^n x_i x_j"),
     (total(Sum(x * xj, "j", ONE, n)), r"\sum_{i,j} x_i x_j", r"\sum\sum x_i x_j",
-     r"\sum_{i,j=1}^n x_i x_j"),
+     r"\sum_{i,j=1}^n x_i x_j", r"\sum_{1 \le i, j \le n} x_i x_j"),
     (total(y - b * x), r"\sum_i y_i - b x_i", r"\sum (y - bx)", r"\sum y - bx"),
     (total(ONE - x), r"\sum 1 - x_i"),
     (total(-(2 * x)), r"\sum -2 x_i"),
@@ -193,6 +194,7 @@ def test_a_density_is_its_formula():
                 for last in (Entry("a", (Symbol("t") + 1,)), a ** (Symbol("t") + 1))
             ],
         ),
+        ("x_i + x_{2i}", [x + Entry("x", (2 * i,)), x + Entry("x", (number(2), i))]),
         ("k'", [Symbol("k'"), k.T]),
     ],
 )
@@ -215,6 +217,9 @@ def test_a_careless_reach_is_offered_for_documents():
         ("x^10", "10", "one digit"),
         ("S_xx", "x", "lowers one letter"),
         ("x_{(1)}", "(1)", "neither an index nor a label"),
+        (r"\sum_{k \ne i, j} x_k", "j", "limits"),
+        ("X^{-1T}", "-1T", "neither a power nor a transpose"),
+        (r"X \dots^2", r"X \dots^2", "dots"),
         ("x2", "2", "subscript"),
         ("1e-5", "1e", "power of ten"),
         ("50% a", "%", "not read"),
@@ -299,7 +304,7 @@ def test_several_statements():
     ]
 
 
-@pytest.mark.parametrize("text", ["a = 3,5", r"a = b, \text{ if } k", "a = b, k"])
+@pytest.mark.parametrize("text", ["a = 3,5", r"a \ll b", r"a = b, \text{ if } k", "a = b, k"])
 def test_what_follows_a_comma_is_not_dropped(text):
     with pytest.raises(ReadError):
         [statement.relations() for statement in read_statements(text)]

@@ -24,6 +24,8 @@ from lsqproof.proof.expressions import (
     Entry,
     Expr,
     Identity,
+    Mul,
+    Number,
     Symbol,
     call,
 )
@@ -58,6 +60,9 @@ def named(reader: Reader) -> Expr:
         shape = context.shapes.get(name)
         paired = context.sequences.get(name) == 2 or (shape is not None and shape[1] is not ONE)
         indexes, labels = subscript(reader, scripts.below, paired)
+        match indexes:
+            case [Number(times), Symbol()] if times > 1 and name in context.single:  # `x_{2i}`
+                indexes = indexes if reader.choose(("times", name)) else [Mul(tuple(indexes))]
         written = "".join(reader.spelled(scripts.below))
         if written.isdigit() and f"{name}_{{{written}}}" in context.names:
             indexes, labels = [], written
@@ -170,7 +175,11 @@ def _is_raised_label(reader: Reader, name: str, part: Range) -> bool:
         capital = len(text) == 1 and text.isupper() and text != "T"
         return capital and stem(name) != name and not is_index(reader, text)
     word = "".join(token.text for token in tokens)
-    return word.isalpha() and (len(word) > 2 or word.isupper() or word in ("ls", "ml"))
+    return (
+        word.isalpha()
+        and word != "TT"
+        and (len(word) > 2 or word.isupper() or word in ("ls", "ml"))
+    )
 
 
 def _is_part_of_name(reader: Reader, name: str, bold: bool) -> bool:
@@ -216,7 +225,7 @@ def _may_be_call(reader: Reader, name: str, inside: Range) -> bool:
     context, texts = reader.context, reader.spelled(inside)
     if name in context.shapes or name in context.bold or context.is_index(name):
         return False
-    if name.startswith(r"\mathrm") and name not in context.names:
+    if name.startswith(r"\mathrm") and (name not in context.names or len(texts) == 1):
         return len(texts) < 4 or not reader.choose(("call", name))
     lone = reader.holds_one_name(inside[0] - 1)
     of_data = lone or stem(texts[0] if texts else "") == "x"

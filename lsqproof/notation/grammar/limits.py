@@ -68,6 +68,8 @@ def _below(reader: Reader, part: Range, unstated: str) -> list[Limit]:
     if len(texts) == 1 and texts[0].isdigit():
         return [Limit(unstated, reader.read(part))]
     tokens = reader.tokens[part[0] : part[1]]
+    if texts in (["x"], ["y"]):
+        reader.fail("a sum over the values of a variable is not read", part)
     if 0 < len(tokens) < 4 and all(token.kind == "letter" for token in tokens):
         return [Limit(token.text) for token in tokens]
     if texts[1:2] in (["="], [r"\in"]) and (ends := read_range(reader, (part[0] + 2, part[1]))):
@@ -79,13 +81,18 @@ def _below(reader: Reader, part: Range, unstated: str) -> list[Limit]:
         signs = [reader.texts[at] for at in reader.find(clause, _SIGNS)]
         sides = reader.split(clause, _SIGNS)
         if signs in ([], ["="]):
-            if sides[0][1] - sides[0][0] != 1 or reader.tokens[clause[0]].kind != "letter":
+            excluded = not signs and len(limits) > len(waiting)  # the j of `k \ne i, j`
+            if (
+                excluded
+                or sides[0][1] - sides[0][0] != 1
+                or reader.tokens[clause[0]].kind != "letter"
+            ):
                 reader.fail(_UNREAD, clause)
             index = reader.texts[clause[0]]
             waiting.append(limits.setdefault(index, Limit(index)))
             while signs and waiting:
                 waiting.pop().low = reader.read(sides[1])
-        elif set(signs) <= _MIRRORED.keys():
+        elif set(signs) <= _MIRRORED.keys() and signs.count(r"\ne") < 2:
             _constrain(reader, limits, [reader.read(side) for side in sides], signs, clause)
         else:
             reader.fail(_UNREAD, clause)
@@ -95,7 +102,9 @@ def _below(reader: Reader, part: Range, unstated: str) -> list[Limit]:
 def _constrain(
     reader: Reader, limits: dict[str, Limit], chain: list[Expr], signs: list[str], clause: Range
 ) -> None:
-    if not limits:
+    if not limits or (
+        len(chain) == 2 and chain[1].names <= {"n", "N"} and _is_new(reader, chain[0], limits)
+    ):
         limits.update({index: Limit(index) for index in _running(reader, chain, clause)})
     order = list(limits)
 
@@ -119,6 +128,11 @@ def _constrain(
     if rank(chain[-1]) < 0 and signs[-1] == r"\le":  # the n of `i < j \le n` bounds both
         for limit in limits.values():
             limit.high = limit.high or chain[-1]
+
+
+def _is_new(reader: Reader, node: Expr, limits: dict[str, Limit]) -> bool:
+    """Whether this is the j of `1 \\le i, j \\le n`."""
+    return isinstance(node, Symbol) and node.name not in (*limits, *reader.bound)
 
 
 def _is_free_elsewhere(reader: Reader, letter: str) -> bool:

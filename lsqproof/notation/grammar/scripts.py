@@ -80,6 +80,8 @@ def raised(reader: Reader, base: Expr, part: Range) -> Expr:
         return call("pinv", base)
     if texts[:1] == ["("] and reader.is_bracketed(part) and len(texts) == 3:
         reader.fail("this raised index belongs on a letter", part)
+    if "T" in texts and len(texts) < 4 and not is_index(reader, "T"):
+        reader.fail("this superscript is neither a power nor a transpose", part)
     if texts == ["t"] and "t" not in reader.bound and reader.choose("raised t"):
         return base.T
     return Pow(base, reader.read(part))

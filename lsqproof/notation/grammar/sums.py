@@ -14,6 +14,7 @@ from lsqproof.notation.names import emboldened, stem
 from lsqproof.notation.vocabulary import words
 from lsqproof.proof.expressions import (
     ONE,
+    Call,
     Div,
     Entry,
     Expr,
@@ -43,6 +44,10 @@ def operator(reader: Reader) -> Expr:
         scripts = read_scripts(reader)
         if len(read_limits(reader, scripts, "i")) != 2:
             reader.at, scripts = start + 1, Scripts(None, [])
+    if scripts.below and not scripts.above and reader.spelled(scripts.below) in (["n"], ["N"]):
+        summand = reader.spelled(_reach(reader, reader.at))
+        if "i" in summand and reader.texts[scripts.below[0]] not in summand:  # a size, not an index
+            scripts = Scripts(None, [scripts.below])
     found = _unstated_index(reader, start, scripts)
     limits = read_limits(reader, scripts, found or _fresh_index(reader))
     saved = reader.bound, reader.implied
@@ -344,6 +349,9 @@ def mean(reader: Reader, part: Range) -> Expr:
     reader.bound, reader.implied = (*reader.bound, index), None if found else index
     body = reader.read(part)
     reader.bound, reader.implied = saved
-    if index not in body.names:
+    transposed = any(
+        isinstance(node, Call) and node.function == "transpose" for node in body.walk()
+    )
+    if index not in body.names or (transposed and not found):
         reader.fail("nothing under this bar is known as data", part)
     return _averaged(reader, body, index)

@@ -108,7 +108,9 @@ class Survey:
         count = sum(part in context.counters or part.isdigit() for part in script)
         count = 1 if "+" in script or "-" in script else count
         context.sequences[name] = max(count, context.sequences.get(name, 0))
-        if count == 2 and script[-2] == "i" != script[1]:
+        if count == 1:
+            context.single.add(name)
+        elif count == 2 and script[-2] == "i" != script[1]:
             context.observation_last.add(name)
 
     def operator(self, at: int) -> None:
@@ -121,6 +123,8 @@ class Survey:
         below, above = scripts.get("_", []), scripts.get("^", [])
         if below[:2] == ["1", r"\le"] and below[-2:-1] == [r"\le"]:
             below, above = [below[2], "=", "1"], below[-1:]
+        if below in (["n"], ["N"]) and not above and "i" in texts[at : at + 4]:
+            below, above = [], below
         index = below[0] if below and _is_letter(below[0]) else "i"
         context.counters.add(index)
         context.indexes |= {index, *filter(_is_letter, above)}
@@ -160,7 +164,7 @@ class Survey:
                 context.names.add(name + "'")
         elif rest[-1:] == [")"]:
             self.function(start, end)
-        elif name != "I" and (rest in ([], ["^", "2"]) or head.kind == "word"):
+        elif name != "I" and (rest in ([], ["^", "2"]) or (head.kind, rest[0]) == ("word", "_")):
             context.names.add(name)
 
     def function(self, start: int, end: int) -> None:
