@@ -64,12 +64,18 @@ def test_what_follows_from_a_false_row_is_neither_accused_nor_proved(verdicts):
 
 def test_a_free_index_is_named(claims):
     assert "index j" in claims(r"S = \sum_{i=1}^n x_j^2")[0].reason
-    assert "index i" in claims(r"\sum_i (x_i - \bar{x}) y_i = x_i y_i - n \bar{x} \bar{y}")[0].reason
+    assert (
+        "index i" in claims(r"\sum_i (x_i - \bar{x}) y_i = x_i y_i - n \bar{x} \bar{y}")[0].reason
+    )
 
 
 def test_the_likelihood_route(verdicts):
-    density = r"\frac{1}{\sqrt{2 \pi \sigma^2}} \exp\left(-\frac{(y_i - b x_i)^2}{2 \sigma^2}\right)"
-    logarithm = r"-\frac{n}{2} \log(2 \pi \sigma^2) %s \frac{1}{2 \sigma^2} \sum_{i=1}^n (y_i - b x_i)^2"
+    density = (
+        r"\frac{1}{\sqrt{2 \pi \sigma^2}} \exp\left(-\frac{(y_i - b x_i)^2}{2 \sigma^2}\right)"
+    )
+    logarithm = (
+        r"-\frac{n}{2} \log(2 \pi \sigma^2) %s \frac{1}{2 \sigma^2} \sum_{i=1}^n (y_i - b x_i)^2"
+    )
     start = rf"L(b) = \prod_{{i=1}}^n {density}"
     estimate = r"\hat{b} = \frac{\sum x_i y_i}{\sum x_i^2}"
     assert verdicts(start, r"\log L(b) = " + logarithm % "-", estimate) == "app"

@@ -148,7 +148,10 @@ def test_19_an_update_is_an_assignment(verdicts):
 
 
 def test_20_numbers_agree_at_their_printed_precision(verdicts):
-    assert verdicts(r"1/0.41 = 2.44", r"10 - 2.44 \cdot 3 = 2.68", r"10 - 2.44 \cdot 3 = 2.683") == "ppp"
+    assert (
+        verdicts(r"1/0.41 = 2.44", r"10 - 2.44 \cdot 3 = 2.68", r"10 - 2.44 \cdot 3 = 2.683")
+        == "ppp"
+    )
     assert verdicts(r"1/0.41 = 2.84", r"10 - 2.44 \cdot 3 = 3.68") == "rr"
 
 
@@ -167,7 +170,9 @@ def test_22_side_labels_and_comments(verdicts):
 
 
 def test_23_a_row_that_starts_with_an_operator_continues(verdicts):
-    rows = r"\begin{aligned} \sum (x_i + 1)^2 &= \sum x_i^2 \\ &\quad %s 2 \sum x_i + n \end{aligned}"
+    rows = (
+        r"\begin{aligned} \sum (x_i + 1)^2 &= \sum x_i^2 \\ &\quad %s 2 \sum x_i + n \end{aligned}"
+    )
     assert (verdicts(rows % "+"), verdicts(rows % "-")) == ("p", "r")
 
 
@@ -187,7 +192,9 @@ def test_25_variances_name_the_model_that_they_need(claims):
 
 def test_26_code_comments_and_stray_brackets(claims):
     false = r"\sum (x_i - \bar{x})^2 = \sum x_i^2 + n \bar{x}^2"
-    hidden = f"```r\n$${false}$$\n```\n\n`r df$x = df$y`\n\n<!-- $${false}$$ -->\n\n    $${false}$$\n"
+    hidden = (
+        f"```r\n$${false}$$\n```\n\n`r df$x = df$y`\n\n<!-- $${false}$$ -->\n\n    $${false}$$\n"
+    )
     assert check_text(hidden).claims == []
     assert check_text(f"% $${false}$$\n", "latex").claims == []
     (claim,) = claims(false + ")")

@@ -35,6 +35,9 @@ _TEXT = re.compile(r"\\(text(rm|it|bf|sf|normal|up)?|[mh]box|(short)?intertext|e
 _FRAMES = re.compile(r"\\(boxed|fbox|displaylines|eqalign|lefteqn|ensuremath|textcolor|bbox)")
 _STACKED = {"\\overset", "\\underset", "\\stackrel"}
 _HAS_COLUMNS = re.compile(r"\\begin\{(array|alignat\*?|alignedat|IEEEeqnarray\*?|empheq)\}")
+_DECIMAL_COMMA = re.compile(
+    r"[(\[][^()\[\]]*[)\]]|_\{[^{}]*\}|(?<![\d,._^])\d+(,)\d+(?![\d.]|, ?[\d?.])"
+)
 _BRACKETS = {"(": ")", "[": "]", "\\{": "\\}", "（": "）", "\\langle": "\\rangle"}
 
 
@@ -56,7 +59,20 @@ class Atom:
 
 
 def rows_of(tokens: list[Token]) -> list[list[Atom]]:
-    return [_with_words(_bracketed(row)) for row in _rows(_unframed(_atoms(tokens)))]
+    return [
+        _with_words(_bracketed(row))
+        for row in _rows(_unframed(_atoms(_with_decimal_points(tokens))))
+    ]
+
+
+def _with_decimal_points(tokens: list[Token]) -> list[Token]:
+    """`0,5` is a number, except in a list, in brackets and in a subscript."""
+    text = "".join(token.text if len(token.text) == 1 else "?" for token in tokens)
+    tokens = tokens.copy()
+    for found in _DECIMAL_COMMA.finditer(text):
+        if found[1]:
+            tokens[found.start(1)] = tokens[found.start(1)]._replace(text=".")
+    return tokens
 
 
 def _atoms(tokens: list[Token]) -> list[Atom]:

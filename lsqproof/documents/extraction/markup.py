@@ -23,6 +23,7 @@ _MARKDOWN_INLINE = re.compile(
     r"|<(?P<tag>pre|code|style|script(?! type=.math/tex))\b.*?(?:</(?P=tag)>|\Z)"
     r"|\{%-? *(?P<liquid>highlight|comment|codeblock)\b.*?(?:end(?P=liquid) *-?%\}|\Z))"
     r"|(?:\$|\{math\})`(?P<math>[^`]{1,5000})`\$?(?<![^$`])"
+    r"|`(?P<wrapped>\$\$\s*\n[^`]{1,5000}\$\$)`"  # blogdown's way past Markdown
     r"|<script type=.math/tex[^>]{0,30}>(?P<script>[^\0]{0,5000}?)</script>"
     r"|(?<![`\\])(?P<ticks>`{1,9})(?!`)(?:(?!\n *\n).){1,1000}?(?<!`)(?P=ticks)(?!`)",
     re.DOTALL,
@@ -70,6 +71,8 @@ def _latex(text: str) -> str:
 
 def _markdown(text: str) -> str:
     def hide(found: re.Match[str]) -> str:
+        if found["wrapped"]:
+            return f" {found['wrapped']} "
         if group := next((name for name in ("math", "script") if found[name]), None):
             return _marked(found, group)
         return _blank(found[0], " " if found["hidden"] else CODE)

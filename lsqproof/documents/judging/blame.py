@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from time import thread_time
 from typing import Literal
 
@@ -23,6 +22,7 @@ from lsqproof.documents.meaning.names import (
     Leaf,
     base,
     has_derivative,
+    is_example,
     is_running,
     leaves,
     names_in,
@@ -41,9 +41,6 @@ from lsqproof.proof.expressions import (
     Expr,
     Mean,
     Neg,
-    Node,
-    Number,
-    Pow,
     Product,
     Relation,
     Sum,
@@ -86,19 +83,6 @@ def editor_for(knowledge: Knowledge, claim: Relation, siblings: list[Leaf]) -> E
     )
 
 
-def is_example(tree: Node) -> bool:
-    """Whether it holds numbers that only some data can explain."""
-    return any(value > 6 or (2 * value).denominator > 1 for value in _coefficients(tree))
-
-
-def _coefficients(tree: Node) -> Iterator[Fraction]:
-    if isinstance(tree, Number):
-        yield tree.value
-    elif not isinstance(tree, Entry):
-        for child in tree.children[:1] if isinstance(tree, Pow | Sum | Product) else tree.children:
-            yield from _coefficients(child)
-
-
 def is_on_topic(knowledge: Knowledge, attempt: Attempt) -> bool:
     trees = [attempt.variant.claim, *(fact.relation for fact in attempt.reach.definitions.values())]
     return (
@@ -118,14 +102,19 @@ def slip(
 ) -> Blame | None:
     """An edit that makes the link provable. It is `derived` if it visibly comes from another."""
     patience = 3  # edits that the core may fail to settle in time
-    for attempt in _richest(inquiry.falsities()):
+    falsities = inquiry.falsities()
+    if role == "equation":
+        falsities = [a for a in falsities if not a.premise.hypotheses or _is_covered(inquiry, a)]
+    # A slip can change how far a sum seems to reach, so the other readings are edited too.
+    reread = [a for a in inquiry.attempts if a.variant.verdict == "conditional" and falsities]
+    reread = [a for a in reread if a.status == "refuted" and a.premise.source == "identity"]
+    reread = [a for a in reread if a.variant.claim is not inquiry.claim]
+    for attempt in (*_richest(falsities), *reread[:2]):
         claim = attempt.variant.claim
         if is_example(claim) or not (
             is_on_topic(inquiry.knowledge, attempt) or _is_algebra(inquiry, role)
         ):
             return None
-        if role == "equation" and attempt.premise.hypotheses and not _is_covered(inquiry, attempt):
-            continue
         editor = editor_for(inquiry.knowledge, claim, inquiry.premises.siblings())
         for side, edit in _edits(editor, claim, sides):
             if thread_time() > inquiry.deadline:

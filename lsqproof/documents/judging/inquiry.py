@@ -17,6 +17,7 @@ from lsqproof.documents.meaning.names import (
     leaves,
     moments,
     names_in,
+    rewritten,
     weight,
 )
 from lsqproof.documents.meaning.outline import RESIDUALS
@@ -106,7 +107,7 @@ class Inquiry:
         usable = [attempt.variant for attempt in self.attempts if attempt.status == "refuted"]
         for variant in self.variants if variants == "all" else usable[:1] or [self.first]:
             for premise in premises:
-                if any(a.variant is variant and a.premise == premise for a in self.attempts):
+                if any(a.variant == variant and a.premise == premise for a in self.attempts):
                     continue
                 stalls = [a.premise.source for a in self.attempts if a.stalled]
                 patience = MOST_STALLS if weight(self.claim) < LONG_CLAIM else 1
@@ -125,6 +126,8 @@ class Inquiry:
     def attempt(self, variant: Variant, premise: Premise, near: Decision | None = None) -> Attempt:
         """`near` refutes a formula much like this one, and then only a quick proof is of interest."""
         knowledge = self.knowledge
+        if premise.values:
+            variant = replace(variant, claim=rewritten(variant.claim, premise.values.get))
         hypotheses = [fact.relation for fact in premise.hypotheses]
         random = {noise.variable.name for noise in premise.noises}
         trees = [variant.claim, *hypotheses, *premise.noises]
@@ -239,6 +242,7 @@ class Inquiry:
         mended += [
             a.variant for a in refuted if a.variant.aliases and a.variant.claim is self.claim
         ]
+        mended[:0] = [a.variant for a in refuted if a.variant.change]
         own = [a.variant for a in refuted if a.variant.claim is self.claim]
         if not own:
             return []

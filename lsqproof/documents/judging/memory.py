@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from lsqproof.documents.judging.blame import is_example
 from lsqproof.documents.meaning.knowledge import Knowledge
 from lsqproof.documents.meaning.names import (
     Leaf,
     base,
     has_derivative,
+    is_example,
     is_running,
     leaves,
     moments,
@@ -28,16 +28,19 @@ from lsqproof.documents.meaning.statements import Side, Statement
 from lsqproof.documents.report import Verdict
 from lsqproof.notation.reading import Link
 from lsqproof.proof.expressions import (
+    ONE,
     ZERO,
     Call,
     Derivative,
     Entry,
     Expr,
     Identity,
+    Mean,
     Mul,
     Noise,
     Pow,
     Relation,
+    Sum,
     Symbol,
     call,
 )
@@ -97,8 +100,15 @@ def remember(
             and not (link.left.extremum or link.right.extremum)
         ):
             fact = Fact(Relation(link.left.tree, "=", link.right.tree), link.place)
-            if is_example(fact.relation) or (
-                _is_plain(knowledge, link.left.tree) and not leaves(link.right.tree)
+            measured = (
+                not leaves(link.right.tree)
+                and link.right.tree not in (ZERO, ONE)
+                and isinstance(link.left.tree, Sum | Mean)
+            )
+            if (
+                measured
+                or is_example(fact.relation)
+                or (_is_plain(knowledge, link.left.tree) and not leaves(link.right.tree))
             ):
                 knowledge.settings.append(fact)
             elif (k == 0 and not has_derivative(first)) or verdicts[k] != "undecided":
@@ -180,6 +190,8 @@ def _define(
         model = knowledge.outline.stated.get(statement)
         return model is not None and (model.noise is not None or model.response is not left)
     body = _body(knowledge, sides, verdicts, faulty)
+    if len(sides) > 2 and sides[-1].readings and not leaves(sides[-1].tree) and not faulty:
+        knowledge.settings.append(Fact(Relation(left, "=", sides[-1].tree), sides[-1].place))
     if body is None or body.extremum == "argmin":
         if not faulty and not any(side.readings for side in sides[1:]):
             knowledge.obscure(head, sides[1].text)
@@ -191,7 +203,9 @@ def _define(
     if is_stated_moment(left, body.tree):
         return False
     column = isinstance(head, Entry) and len(head.indexes) > 1 and is_running(head)  # x_{i0} = 1
-    if (not column and (not leaves(body.tree) or is_example(body.tree))) or _is_circular(knowledge, head, body):
+    if (not column and (not leaves(body.tree) or is_example(body.tree))) or _is_circular(
+        knowledge, head, body
+    ):
         return False
     fact = Fact(
         Relation(left.children[0], "=", call("exp", body.tree))

@@ -13,6 +13,7 @@ from lsqproof.documents.meaning.knowledge import Knowledge, Reach
 from lsqproof.documents.meaning.names import (
     Leaf,
     base,
+    is_example,
     is_running,
     leaves,
     moments,
@@ -49,10 +50,19 @@ from lsqproof.proof.expressions import (
 from lsqproof.proof.statement.givens import key_of, unsquared
 
 MOST_OBJECTIVES = 3
+_DIAGONALS = ("D", "S", r"\Sigma", r"\Lambda")
 MANY_PARAMETERS = 3
 LONG_CLAIM = 40  # nodes
 Source = Literal[
-    "identity", "optimum", "part", "values", "equations", "structure", "special case", "error"
+    "identity",
+    "optimum",
+    "part",
+    "settings",
+    "values",
+    "equations",
+    "structure",
+    "special case",
+    "error",
 ]
 
 
@@ -64,6 +74,7 @@ class Premise:
     definitions: dict[Hashable, Fact] = field(default_factory=dict)  # ahead of the document's
     noises: tuple[Noise, ...] = ()
     conditions: tuple[str, ...] = ()
+    values: dict[Expr, Expr] = field(default_factory=dict)  # numbers for parts of the claim
 
 
 def _filed(*facts: Fact) -> dict[Hashable, Fact]:
@@ -131,6 +142,8 @@ class Premises:
             return
         known = self.reach.definitions
         yield Premise("identity", "holds identically" + (", by the definitions" if known else ""))
+        if is_example(self.claim) or not leaves(self.claim.right):
+            yield from self._settings()
         if self.estimates:
             yield from self._optima()
             yield from self._values()
@@ -261,12 +274,21 @@ class Premises:
         found = [f for f in facts if not own.isdisjoint(map(base, names_in(f.relation)))]
         return [self._as_estimated(fact) for fact in found if not moments(fact.relation)]
 
+    def _settings(self) -> Iterator[Premise]:
+        """A worked example's numbers, put in for the names and sums that they are the values of."""
+        parts = set(self.claim.walk())
+        facts = {fact.relation.left: fact for fact in self.knowledge.settings}
+        used = {part: fact for part, fact in facts.items() if part in parts}
+        used = {part: fact for part, fact in used.items() if not leaves(fact.relation.right)}
+        if used and self.claim.left not in used:
+            where = _places(list(used.values()))
+            values = {part: fact.relation.right for part, fact in used.items()}
+            held = (f"the values are those of {where}",)
+            yield Premise("settings", f"follows from {where}", conditions=held, values=values)
+
     def _equations(self) -> Iterator[Premise]:
         knowledge = self.knowledge
         earlier = self._related(list(knowledge.equations)[::-1])
-        if not (leaves(self.claim.left) and leaves(self.claim.right)):
-            settings = self._related(list(knowledge.settings)[::-1])
-            earlier = earlier or settings
         usual = set(map(base, self.names)) | knowledge.understood
         close = [
             f
@@ -363,10 +385,16 @@ class Premises:
         both_ways = [Relation(u * u.T, "=", Identity()) for u in bases]
         projections = [m for m in square if stem(m.name) in "HPM"]
         symmetric = [Relation(m.T, "=", m) for m in square]
+        diagonal = [Relation(m.T, "=", m) for m in square if stem(m.name) in _DIAGONALS]
         for subjects, said, relations in (
             (square, "symmetric", symmetric),
             (bases, "made of orthonormal columns", orthogonal),
             (bases, "orthogonal", orthogonal + both_ways),
+            (
+                bases if diagonal else [],
+                "orthonormal, and the middle factor diagonal",
+                orthogonal + diagonal,
+            ),
             (
                 projections,
                 "a projection",

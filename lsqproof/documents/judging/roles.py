@@ -8,7 +8,7 @@ from time import thread_time
 
 from lsqproof.documents.judging import blame, outcomes
 from lsqproof.documents.judging.arithmetic import within_precision
-from lsqproof.documents.judging.blame import Blame, Role, Which, is_example
+from lsqproof.documents.judging.blame import Blame, Role, Which
 from lsqproof.documents.judging.inquiry import LINK_SECONDS, Attempt, Inquiry
 from lsqproof.documents.judging.memory import differentiated, is_constraint, remember
 from lsqproof.documents.meaning.knowledge import Knowledge
@@ -16,6 +16,7 @@ from lsqproof.documents.meaning.names import (
     Leaf,
     base,
     has_derivative,
+    is_example,
     leaves,
     moments,
     names_in,
@@ -157,7 +158,12 @@ class _Hearing:
             return "assumed", "a definition, by what it minimises"
         if k == 0 and link.sign in DEFINING and self.head and self._is_new(self.head, link):
             return "assumed", "a definition"
-        if k == 0 and isinstance(self.head, Symbol) and right.readings and _is_update(left.tree, right.tree):
+        if (
+            k == 0
+            and isinstance(self.head, Symbol)
+            and right.readings
+            and _is_update(left.tree, right.tree)
+        ):
             return "assumed", "an assignment"
         if error := left.error or right.error:
             setting = k == 0 and not self.display and left.text.strip()
@@ -277,6 +283,9 @@ class _Hearing:
             len(link.left.readings) == len(link.right.readings) == 1
             and not self.statement.chain.remarked
         )
+        single &= not re.search(
+            r"\d,\d", link.place.source.text[link.left.place.start : link.right.place.end]
+        )
         if (
             near.status == "refuted"
             and decision.counterexample
@@ -294,6 +303,13 @@ class _Hearing:
     def _role(self, k: int, link: Link) -> Role:
         if k > 0 or self.is_slope or moments(link.left.tree):
             return "step"
+        named = leaves(link.left.tree)
+        if (
+            self.head is None
+            and isinstance(link.left.tree, Call)
+            and isinstance(named[0] if named else None, Apply)
+        ):
+            return "step"  # such as log L(θ) = …
         if self.head is None or is_response(self.head):
             return "equation"
         return "estimate" if self.knowledge.is_parameter(self.head.name) else "restatement"
@@ -312,7 +328,9 @@ class _Hearing:
         if len(self.links) == 1 and is_constraint(inquiry.claim) and not self._is_derived():
             return Claim(link.place, "assumed", "a condition on a matrix")
         if link.left.extremum == "argmin" and (found := self._same_minimiser(link, inquiry)):
-            return replace(outcomes.held(found, link.place), reason="the objectives differ by a constant")
+            return replace(
+                outcomes.held(found, link.place), reason="the objectives differ by a constant"
+            )
         if self._is_setting(k, link):
             return Claim(link.place, "assumed", "a setting, or a value for the data")
         structures = premises.structures(inquiry.declarations())
@@ -350,7 +368,9 @@ class _Hearing:
     def _same_minimiser(self, link: Link, inquiry: Inquiry) -> Attempt | None:
         gap, found = link.left.tree - link.right.tree, None
         for name in inquiry.premises.estimates.values():
-            level = Inquiry(self.knowledge, [Relation(Derivative(gap, Symbol(name)), "=", ZERO)], self.dotted)
+            level = Inquiry(
+                self.knowledge, [Relation(Derivative(gap, Symbol(name)), "=", ZERO)], self.dotted
+            )
             if not (found := level.search(level.premises.plain, "first")):
                 break
         return found

@@ -1,8 +1,9 @@
 """Names and their families: β, β̂ and β* are three variants of one parameter."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from fractions import Fraction
 from functools import lru_cache
 from typing import TypeVar
 
@@ -15,6 +16,8 @@ from lsqproof.proof.expressions import (
     Expr,
     Mean,
     Node,
+    Number,
+    Pow,
     Product,
     Sum,
     Symbol,
@@ -116,3 +119,16 @@ def renamed(tree: _N, names: Mapping[str, str]) -> _N:
         return None
 
     return rewritten(tree, change) if names else tree
+
+
+def is_example(tree: Node) -> bool:
+    """Whether it holds numbers that only some data can explain."""
+    return any(value > 6 or (2 * value).denominator > 1 for value in _coefficients(tree))
+
+
+def _coefficients(tree: Node) -> Iterator[Fraction]:
+    if isinstance(tree, Number):
+        yield tree.value
+    elif not isinstance(tree, Entry):
+        for child in tree.children[:1] if isinstance(tree, Pow | Sum | Product) else tree.children:
+            yield from _coefficients(child)

@@ -12,7 +12,7 @@ from typing import Literal
 from lsqproof.documents.extraction.atoms import KINDS
 from lsqproof.documents.extraction.macros import spelling
 from lsqproof.documents.extraction.rows import Chain
-from lsqproof.documents.meaning.names import is_running, leaves, rewritten
+from lsqproof.documents.meaning.names import is_running, leaves, moments, names_in, rewritten
 from lsqproof.documents.sources import Place
 from lsqproof.notation import reading
 from lsqproof.notation.context import Context
@@ -21,6 +21,7 @@ from lsqproof.notation.tokens import ReadError
 from lsqproof.proof.expressions import (
     ZERO,
     Apply,
+    Call,
     Entry,
     Expr,
     Given,
@@ -125,6 +126,7 @@ def read_chains(chains: list[Chain]) -> list[Statement]:
     _name_numbered_entries(statements)
     _write_out_predictors(statements)
     for statement in statements:
+        _read_moments_as_sample(statement)
         statement.links = [
             replace(link, left=statement.sides[k], right=statement.sides[k + 1])
             for k, link in enumerate(statement.links)
@@ -146,7 +148,9 @@ def _statement(text: _Text, context: Context) -> Statement:
     context.functions |= local.functions
     if error := _ERROR_FUNCTION.match(text.text):
         local.survey(f"F({error[1]}) = 0")
-        if "F" in local.functions and all(stem(n) in "wab\\theta" for p in local.functions["F"] for n in p.names):
+        if "F" in local.functions and all(
+            stem(n) in "wab\\theta" for p in local.functions["F"] for n in p.names
+        ):
             context.functions["E"] = local.functions["F"]
     if local.sized:
         context.size = local.size
@@ -180,7 +184,35 @@ def _statement(text: _Text, context: Context) -> Statement:
         first, second = statement.sides[:2]
         if first.readings:
             context.learn(Relation(first.tree, "=", second.tree if second.readings else ZERO))
+        if first.readings and second.readings and isinstance(first.tree, Symbol):
+            _learn_variables(first.tree.name, second.tree, context)
     return statement
+
+
+def _learn_variables(name: str, body: Expr, context: Context) -> None:
+    """`J = ‖Xw − y‖²` is a function of w, so that `∇J` can be read."""
+    symbols = [
+        leaf for leaf in leaves(body) if isinstance(leaf, Symbol | Entry) and not is_running(leaf)
+    ]
+    variables = [leaf for leaf in symbols if stem(leaf.name) in (r"\beta", r"\theta", "w")]
+    stale = names_in(*context.functions.get(name, ())).isdisjoint(body.names)
+    if variables and stale and stem(name) in ("J", "L", "Q", "S", "f", r"\mathcal{L}"):
+        context.functions[name] = tuple(variables)
+
+
+def _read_moments_as_sample(statement: Statement) -> None:
+    """In a slope `Cov(x, y) / Var(x)`, the moments are those of the sample."""
+
+    def change(node: Expr) -> Expr | None:
+        if isinstance(node, Call) and node.function in ("Var", "Cov"):
+            if all(isinstance(part, Symbol) and part.name in "xyXY" for part in node.arguments):
+                letters = "".join(sorted({name.lower() for name in node.names}))
+                return Symbol("s_{xy}") if letters == "xy" else Symbol(f"s_{{{letters}}}") ** 2
+        return None
+
+    slopes = [Symbol("s_{xy}") / Symbol("s_{x}") ** 2]
+    if any(rewritten(tree, change) in slopes for tree in statement.trees if moments(tree)):
+        statement.sides = [_changed(side, change) for side in statement.sides]
 
 
 def _name_numbered_entries(statements: list[Statement]) -> None:
