@@ -1,9 +1,8 @@
 """Trees as textbook LaTeX, valid in amsmath and KaTeX, that reads back to the same tree."""
 
 import re
-from collections.abc import Container
 
-from lsqproof.notation.names import emboldened, without_label
+from lsqproof.notation.names import without_label
 from lsqproof.notation.printer import Printer, barred_body, decimal, derivative_parts, powers
 from lsqproof.proof.expressions import (
     ONE,
@@ -36,9 +35,8 @@ _TALL = re.compile(r"\\(frac|sum|prod|begin|left)")
 _NORM_MARKS = {"norm": "", "norm1": "_1", "frobenius": "_F"}
 
 
-def latex(node: Node, bold: Container[str] = ()) -> str:
-    """The node in LaTeX, with the names in `bold` set as vectors and matrices."""
-    return _Latex(bold).show(node)
+def latex(node: Node) -> str:
+    return _Latex().show(node)
 
 
 def _script(text: str) -> str:
@@ -46,9 +44,6 @@ def _script(text: str) -> str:
 
 
 class _Latex(Printer):
-    def __init__(self, bold: Container[str]) -> None:
-        self.bold = bold
-
     def bracketed(self, text: str, pair: str = "()") -> str:
         if _TALL.search(text):
             return rf"\left{pair[0]} {text} \right{pair[1]}"
@@ -65,7 +60,7 @@ class _Latex(Printer):
         return f"\\{function}" if function in _BUILT_IN else rf"\mathrm{{{function}}}"
 
     def name(self, name: str, indexes: tuple[Expr, ...] = ()) -> str:
-        head, label = without_label(emboldened(name) if name in self.bold and not indexes else name)
+        head, label = without_label(name)
         head = head.replace(r"\hat{\mathrm", r"\widehat{\mathrm")
         below = ",".join(filter(None, (self.indexes(indexes), label)))
         return f"{head}_{_script(below)}" if below else head
@@ -163,16 +158,13 @@ class _Latex(Printer):
         body = barred_body(node)
         if body is None:
             return self.show(Div(Sum(node.body, node.index, ONE, node.size), node.size))
-        text = _Latex(()).show(body)
+        text = self.show(body)
         narrow = re.fullmatch(r"\\?[A-Za-z]+", text) and isinstance(body, Symbol)
         return rf"\bar{{{text}}}" if narrow else rf"\overline{{{text}}}"
 
     def derivative(self, node: Derivative) -> str:
         body, variables = derivative_parts(node)
         below = powers(variables)
-        match below:
-            case [Pow(Symbol(name) as vector, _)] if variables[1:] and name in self.bold:
-                below = [vector, vector.T]
         above = r"\partial" + (f"^{_script(str(len(variables)))}" if variables[1:] else "")
         bottom = " ".join(rf"\partial {self.show(variable)}" for variable in below)
         if self.is_fraction(node):
@@ -180,9 +172,9 @@ class _Latex(Printer):
         return rf"\frac{{{above}}}{{{bottom}}} {self.operand(body)}"
 
 
-def latex_lines(node: Expr, width: int = 70, bold: Container[str] = ()) -> list[str]:
+def latex_lines(node: Expr, width: int = 70) -> list[str]:
     """A side cut before `+` and `-` into lines about `width` letters wide, outer signs first."""
-    text = latex(node, bold)
+    text = latex(node)
     if printed_width(text) <= width:
         return [text]
     cuts, grouped, nested = [(0, 0)], 0, 0

@@ -112,12 +112,6 @@ def test_negative_numbers_bring_their_own_sign():
     assert latex(k + number(-2) * x + number(Fraction(-1, 3))) == r"k - 2 x_i - \frac{1}{3}"
 
 
-def test_bold_names():
-    assert latex(Symbol("y") - Symbol(r"\hat{\beta}") + y, {"y", r"\hat{\beta}"}) == (
-        r"\mathbf{y} - \hat{\boldsymbol{\beta}} + y_i"
-    )
-
-
 TERMS = Add(tuple(Entry("b", (number(p),)) * Sum(x**p, "i", ONE, n) for p in range(2, 14)))
 
 

@@ -142,6 +142,7 @@ def test_spelling(text, tree):
         ((r"b \in \mathbb{R}^m", r"\mathbf{1}^T b"), r"\mathbf{1}_m^\top b"),
         (("y_i^* = 2 y_i", r"\bar y^*"), r"\overline{y^{*}}"),
         ((r"E(k) = \sum (y_i - k)^2", "E(a)"), "E(a)"),
+        (("E(b|X) = a", "EE(b|X)"), r"\mathbb{E}[\mathbb{E}[b]]"),
         ((r"\Delta k^2",), r"\Delta k^2"),
     ],
 )

@@ -50,7 +50,7 @@ def lettered(reader: Reader, letter: str) -> Expr | None:
         return None
     if reader.peek() not in _OPENERS:
         bare = letter == "E" and letter not in context.names and reader.more()
-        if bare and reader.choose("E") != bool(context.noises):
+        if bare and reader.choose("E") != bool(context.noises or context.moments):
             return applied(reader, "E")
         return None
     if letter == "E":

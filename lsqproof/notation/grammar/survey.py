@@ -180,6 +180,8 @@ class Survey:
         pieces = cursor.split((opening + 1, end - 1), (",", ";", "|", r"\mid"))
         parameters = [_parameter(cursor.spelled(piece)) for piece in pieces]
         usable = name not in ("n", "N", "X") and not cursor.tokens[start].bold
+        if name in ("E", "V", "D") and cursor.find((opening + 1, end - 1), ("|", r"\mid")):
+            return  # a conditional moment
         if name in ("E", "V", "D") and len(parameters) == 1:  # an error function, or a moment
             right = set(self.texts[end:])
             squares = {r"\sum", "2", self.texts[opening + 1]} <= right
