@@ -51,8 +51,11 @@ def _candidates(text: str, is_column: bool) -> Iterator[tuple[str, int | None]]:
         head, digits, label = found.groups()
         letter = head if len(head) == 1 and head.isascii() else _COMMANDS.get(head, "\\" + head)
         if (len(letter) == 1 or letter in GREEK) and not (label and is_column):
-            letter = rf"\tilde{{{letter}}}" if letter in _TAKEN else letter
-            yield letter + (f"_{{{label}}}" if label else ""), int(digits) if digits else None
+            below, index = f"_{{{label}}}" if label else "", int(digits) if digits else None
+            if letter not in _TAKEN:
+                yield letter + below, index
+            if letter in _TAKEN or not digits:
+                yield rf"\tilde{{{letter}}}{below}", index
     spoken = "".join(_COMMANDS.get(character, character) for character in text).replace("\\", "")
     bare = "".join(c for c in unicodedata.normalize("NFD", spoken) if not unicodedata.combining(c))
     word = r"\_".join(re.findall("[A-Za-z0-9]+", bare[:60]))
