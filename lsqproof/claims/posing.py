@@ -120,6 +120,8 @@ def _redefined_bars(given: Given) -> set[str]:
 
 def _add_given(statements: list[Statement], posed: Posed) -> None:
     size = posed.context.size
+    if not statements:
+        raise Undecided("write a range of indexes in the given that it belongs to")
     found = [readings for statement in statements for readings in _contents(statement)]
     for statement in statements:
         if statement.stated and not statement.facts:

@@ -12,7 +12,7 @@ from lsqproof.errors import InputError
 from lsqproof.notation.findings import describe_clash, describe_condition
 from lsqproof.notation.terminal import unicode
 from lsqproof.proof.decide import decide
-from lsqproof.proof.expressions import Call, Given, Noise, Relation
+from lsqproof.proof.expressions import Call, Derivative, Given, Noise, Relation, Symbol
 from lsqproof.proof.verdicts import Decision, Undecided
 
 SECONDS = 1.5
@@ -91,6 +91,10 @@ class _Inquiry:
         if names := undeclared_arrays(claim, givens, self.posed.context.bold, self.posed.scalars):
             example = rf"{names[0]} \in \mathbb{{R}}^{{n \times m}}"
             raise Undecided(f"give the shape of {', '.join(names)}, such as {example}")
+        if "T" in claim.names and any(
+            Symbol(name).T in claim.walk() for name in self.posed.scalars
+        ):
+            raise Undecided("T is both a name and the mark of a transpose")
         signs = conventions.signs(claim, givens)
         decision = self._decide(claim, [*givens, *signs], self.explain)
         unmet = decision.status == "undecided" and not (decision.samples or decision.timed_out)
@@ -107,7 +111,9 @@ class _Inquiry:
         if decision.clash and (twofold := self.posed.context.bold & self.posed.context.plain):
             raise Undecided(f"{min(twofold)} is both bold and plain; use two letters")
         if decision.clash:
-            return Verdict("refuted", f"the shapes do not fit: {describe_clash(decision.clash)}")
+            notes = ["gradients are columns"] * any(isinstance(n, Derivative) for n in claim.walk())
+            reason = f"the shapes do not fit: {describe_clash(decision.clash)}"
+            return Verdict("refuted", reason, explanation=notes)
         if (found := decision.counterexample) is None:
             return Verdict("undecided", decision.reason)
         if free := ", ".join(map(unicode, conventions.unexplained(claim, givens, found))):

@@ -6,6 +6,7 @@ from lsqproof.proof.expressions import (
     ONE,
     TWO,
     ZERO,
+    Declaration,
     Entry,
     Expr,
     Given,
@@ -30,8 +31,13 @@ def free_subscripts(tree: Node) -> set[str]:
 
 def restricts(condition: Given, other: Node, sizes: frozenset[str]) -> bool:
     """Whether the condition is like `i ≠ j` or `i < n`, on an index that is free in `other`."""
-    if not isinstance(condition, Relation) or condition.sign == "=":
+    if not isinstance(condition, Relation):
         return False
+    if condition.sign == "=":
+        return (
+            isinstance(condition.left, Symbol)
+            and condition.left.name in free_subscripts(other) - sizes
+        )
     plain = not any(isinstance(node, Entry) for node in condition.walk())
     return plain and not (condition.names - sizes).isdisjoint(free_subscripts(other))
 
@@ -74,6 +80,9 @@ def require_inside(given: Given, index: str, low: Expr, high: Expr, trees: Seque
         if index in place.names
     }
     for tree in trees if places else ():
+        whole = isinstance(tree, Declaration) and any(tree.name == name for name, _, _ in places)
+        if whole and high not in tree.children:
+            raise Undecided(f"a given holds only for some values of {index}")
         starts = {node.low for node in tree.walk() if isinstance(node, Sum)}
         for node, bound in scoped(tree):
             for k, place in enumerate(node.indexes if isinstance(node, Entry) else ()):

@@ -37,12 +37,13 @@ class Assumptions:
                 gap = self.normal.grid(relation.left - relation.right, bound)
                 if any(settled(self.algebra, cell) for cell, _, _ in gap.blocks()):
                     raise Undecided("a given covariance is not that of the given distributions")
+            listed = len(self.normal.conditions)
             try:
                 self._assume(relation, bound)
-            except OutOfTime:
-                raise
-            except Undecided:
-                continue
+            except Undecided as reason:
+                # Half a hypothesis may have left a condition assumed too widely.
+                if isinstance(reason, OutOfTime) or len(self.normal.conditions) > listed:
+                    raise
 
     def _instances(self, hypothesis: Hypothesis) -> list[Bound]:
         """A hypothesis for every index: at the general index, and at those that the claim names."""

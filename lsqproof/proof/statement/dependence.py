@@ -6,7 +6,7 @@ derivative or an expectation of one is refused.
 
 from collections.abc import Iterator
 
-from lsqproof.proof.expressions import Call, Entry, Expr, Symbol
+from lsqproof.proof.expressions import Call, Div, Entry, Expr, Symbol
 from lsqproof.proof.statement.shapes import SCALAR, Shapes
 from lsqproof.proof.statement.trees import Held
 from lsqproof.proof.verdicts import Undecided
@@ -14,8 +14,8 @@ from lsqproof.proof.verdicts import Undecided
 _RESIDUALS = {"e", "r", r"\varepsilon", r"\epsilon", r"\hat{y}", r"\hat{Y}"}
 _OBJECTIVES = {*"EFJLQSf", r"\ell", r"\mathcal{L}"}
 _DATA = {*"tTwxXyYz"}
-_FIXED = {*"Xxabijknp", r"\alpha", r"\beta", r"\theta", r"\mu", r"\sigma"}
-_OBSERVED = {"y", "Y", "s", "R"}
+_FIXED = {*"Xxijnp", r"\alpha", r"\beta", r"\theta", r"\mu", r"\sigma"}
+_OBSERVED = {"y", "Y", "s", "R", "b"}
 _ESTIMATES = (r"\hat", r"\tilde", r"\bar")
 _WORDS = (r"\mathrm{RS", r"\mathrm{SS", r"\mathrm{MS", r"\mathrm{ESS", r"\mathrm{TSS")
 
@@ -41,7 +41,9 @@ def refuse_hidden_dependence(shapes: Shapes, body: Expr, variable: Symbol | Entr
     absent = all(leaf.name != variable.name for leaf in leaves)
     # Beside running data, a lone letter is a parameter, whatever it is called.
     running = [leaf for leaf in leaves if leaf.names != {leaf.name}]
-    for leaf in leaves:
+    counts = {node.denominator for node in body.walk() if isinstance(node, Div)}
+    counts |= {side for shape in shapes.declared.values() for side in shape}
+    for leaf in (leaf for leaf in leaves if leaf not in counts):
         if running and leaf not in running and shapes.of(leaf) == SCALAR and len(leaf.name) == 1:
             continue
         unexplained = absent and leaf in running and leaf.name not in _DATA
@@ -51,8 +53,8 @@ def refuse_hidden_dependence(shapes: Shapes, body: Expr, variable: Symbol | Entr
             raise Undecided(f"{leaf.name} may depend on {variable.name}, but is not defined")
 
 
-def is_surely_fixed(tree: Expr) -> bool:
-    return tree.names <= _FIXED
+def is_surely_fixed(tree: Expr, modelled: frozenset[str]) -> bool:
+    return tree.names <= _FIXED | modelled
 
 
 def may_be_random(shapes: Shapes, leaf: Symbol | Entry) -> bool:

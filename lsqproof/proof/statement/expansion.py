@@ -226,9 +226,9 @@ class Expansion:
                 raise Undecided(f"an entry of {target.name} is defined as a matrix")
             if isinstance(target, Entry) and target.name in self.givens.definitions:
                 self.ambiguity = f"{target.name} is defined both whole and entry by entry"
-        return Held(value) if self._is_model(definition) else value
+        return Held(value) if self.is_model(definition) else value
 
-    def _is_model(self, definition: Definition) -> bool:
+    def is_model(self, definition: Definition) -> bool:
         """Whether the definition ends in an error term, with or without a distribution."""
         errors = {*self.givens.noises, r"\varepsilon", r"\epsilon"}
         if definition.target.name in ("y", "Y"):
@@ -310,7 +310,7 @@ class Expansion:
         observed = self.givens.definitions.get(("y", (None,)))
         if (
             observed
-            and not self._is_model(observed)
+            and not self.is_model(observed)
             and leaf.name in observed.body.names
             and key_of(body) != key_of(observed.target)
         ):

@@ -86,10 +86,17 @@ class Givens:
 
     def _refuse_dropped_subscript(self, given: Relation) -> None:
         """`d = x_i − x̄` more likely means d_i than that all x_i are equal."""
-        name = given.left
-        new = isinstance(name, Symbol) and given.sign == "=" and name.name not in self.definitions
-        if new and not isinstance(given.right, Entry) and self._free_indexes(given.right, name):
-            raise Undecided(f"an index is free in the definition of {min(name.names)}")
+        for name, body in (given.children, given.children[::-1]):
+            new = isinstance(name, Symbol) and name.names.isdisjoint(
+                {*self.definitions, *self.sizes}
+            )
+            if (
+                new
+                and given.sign == "="
+                and not isinstance(body, Entry)
+                and self._free_indexes(body, name)
+            ):
+                raise Undecided(f"an index is free in the definition of {min(name.names)}")
 
     def _free_indexes(self, body: Expr, target: Expr) -> bool:
         entries = ((node, bound) for node, bound in scoped(body) if isinstance(node, Entry))
