@@ -95,6 +95,9 @@ def _read_givens(texts: list[str], context: Context) -> list[list[Statement]]:
             givens = [readings[0] for statement in statements for readings in _contents(statement)]
             for given in givens:
                 context.learn(given)
+            # A bare sum over x_{ij} runs along the sides of X.
+            lower = {name.lower(): shape for name, shape in context.shapes.items()}
+            context.shapes |= {n: lower[n] for n in lower if context.sequences.get(n) == 2}
             early[text, _meanings(context)] = statements
             context.names.update(*map(_redefined_bars, givens))
     final = _meanings(context)

@@ -12,7 +12,17 @@ from lsqproof.errors import InputError
 from lsqproof.notation.findings import describe_clash, describe_condition
 from lsqproof.notation.terminal import unicode
 from lsqproof.proof.decide import decide
-from lsqproof.proof.expressions import Call, Derivative, Given, Noise, Relation, Symbol
+from lsqproof.proof.expressions import (
+    ZERO,
+    Call,
+    Derivative,
+    Given,
+    Mean,
+    Noise,
+    Relation,
+    Sum,
+    Symbol,
+)
 from lsqproof.proof.verdicts import Decision, Undecided
 
 SECONDS = 1.5
@@ -91,7 +101,7 @@ class _Inquiry:
         if names := undeclared_arrays(claim, givens, self.posed.context.bold, self.posed.scalars):
             example = rf"{names[0]} \in \mathbb{{R}}^{{n \times m}}"
             raise Undecided(f"give the shape of {', '.join(names)}, such as {example}")
-        if "T" in claim.names and any(
+        if any("T" in tree.names for tree in (claim, *givens)) and any(
             Symbol(name).T in claim.walk() for name in self.posed.scalars
         ):
             raise Undecided("T is both a name and the mark of a transpose")
@@ -118,6 +128,12 @@ class _Inquiry:
             return Verdict("undecided", decision.reason)
         if free := ", ".join(map(unicode, conventions.unexplained(claim, givens, found))):
             raise Undecided(f"it is false if {free} may take any value; define {free} in a given")
+        nodes = list(claim.walk())
+        if any(isinstance(n, Mean) for n in nodes) and any(
+            isinstance(n, Sum) and n.low is ZERO and n.high is self.posed.context.size
+            for n in nodes
+        ):
+            raise Undecided("a bar is the mean from 1, and a sum starts at 0")
         notes = []
         if claim.sign in ("<", ">") and found.left == found.right:
             weak = replace(claim, sign="<=" if claim.sign == "<" else ">=")

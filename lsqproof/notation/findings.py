@@ -23,6 +23,7 @@ from lsqproof.proof.expressions import (
 )
 from lsqproof.proof.verdicts import Counterexample, Scalar, ShapeClash, Value
 
+_MOST_SHOWN = 400  # entries of a matrix
 _LONGEST_EXACT = 130  # bits of a numerator or a denominator that is printed in full
 
 
@@ -35,6 +36,8 @@ def is_short(value: Scalar) -> bool:
 
 def describe_value(value: Value) -> str:
     if isinstance(value, tuple):
+        if len(value) * len(value[0]) > _MOST_SHOWN:
+            return f"a {len(value)}×{len(value[0])} matrix"
         if all(len(row) == 1 for row in value):
             return "(" + ", ".join(describe_value(row[0]) for row in value) + ")"
         return "[" + "; ".join(" ".join(map(describe_value, row)) for row in value) + "]"

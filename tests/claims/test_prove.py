@@ -45,6 +45,9 @@ def decided(claim, given=(), **options):
         ("undecided", r"9^{9^{9^9}} = 1", []),
         ("undecided", r"x \approx x", []),
         ("undecided", "x + 1", []),
+        ("undecided", "Var(u + v) = 2", [r"u \sim N(0, 1)", r"v \sim N(0, 1)", r"Cov(u, v) \ge 0"]),
+        ("undecided", r"\sum_{i=0}^n (x_i - \bar{x}) = 0", []),
+        ("proved", r"tr(X^T X) = \sum_i \sum_j x_{ij}^2", [r"X \in \mathbb{R}^{n \times p}"]),
         (
             "undecided",
             "Var(u + v) = a + c",
@@ -56,7 +59,7 @@ def decided(claim, given=(), **options):
             [r"y_i = \beta_0 + \beta_1 x_i + \varepsilon_i", *MOMENTS],
         ),
         (
-            "undecided",
+            "refuted",
             r"2\sum_{i=2}^n \sqrt{x_i} \le \sum_i (x_i + 1)",
             [r"\sum_{i=2}^n \sqrt{x_i} \ge 0"],
         ),

@@ -212,15 +212,14 @@ def check_expectations(
 
 def _refuse_stated_covariances(givens: Givens, random: frozenset[str]) -> None:
     """Terms of the noise are independent, which a given must not be taken to deny."""
-    pairs = [given.children for given in givens.hypotheses]
+    uncorrelated = [g for g in givens.hypotheses if g.sign == "=" and ZERO in g.children]
+    pairs = [given.children for given in givens.hypotheses if given not in uncorrelated]
     pairs += [(definition.body, definition.target) for definition in givens.definitions.values()]
-    for sides in pairs:
-        for side in sides:
-            match side:
-                case Call("Cov", terms) | Call("E", (Mul(terms),)) if len(set(terms)) > 1:
-                    plain = all(isinstance(t, Symbol | Entry) and t.name in random for t in terms)
-                    if plain and not any(other is ZERO for other in sides):
-                        raise Undecided("terms of the noise are given a covariance one by one")
+    for side in (side for sides in pairs for side in sides):
+        match side:
+            case Call("Cov", terms) | Call("E", (Mul(terms),)) if len(set(terms)) > 1:
+                if all(isinstance(t, Symbol | Entry) and t.name in random for t in terms):
+                    raise Undecided("terms of the noise are given a covariance one by one")
 
 
 def _is_term_of(shapes: Shapes, leaf: Symbol | Entry, law: Law) -> bool:
