@@ -14,13 +14,14 @@ from lsqproof.derivation.document import (
     Table,
     chain,
 )
-from lsqproof.proof.expressions import ZERO, Expr, Given, Node, Relation
+from lsqproof.proof.expressions import ZERO, Apply, Entry, Expr, Given, Node, Relation, Symbol
 
 
 class Writer:
     def __init__(self, **vocabulary: Phrase) -> None:
         self.steps: list[Step] = []
         self.givens: list[Given] = []
+        self._defined: dict[Given, str] = {}  # the name that each definition gives
         self.vocabulary = vocabulary
         self.formulas: dict[str, Display] = {}
 
@@ -53,7 +54,9 @@ class Writer:
         self.add(Display(chains, packed))
         for first, *rest in (each.links for each in chains):
             self.suppose(first)
-            self.steps[-1].claims += [Claim(link, tuple(self.givens)) for link in rest]
+            if isinstance(first.left, Symbol | Entry | Apply):
+                self._defined[first] = first.left.name
+            self.steps[-1].claims += [self._claim(link, ()) for link in rest]
 
     def impose(self, *chains: Chain) -> None:
         """Conditions, which hold only for the claims that name them."""
@@ -76,8 +79,17 @@ class Writer:
 
     def check(self, *chains: Chain, given: Sequence[Given] = ()) -> None:
         """Claims that the prose makes in words."""
-        givens = (*self.givens, *given)
-        self.steps[-1].claims += [Claim(link, givens) for each in chains for link in each.links]
+        links = (link for each in chains for link in each.links)
+        self.steps[-1].claims += [self._claim(link, given) for link in links]
+
+    def _claim(self, link: Relation, given: Sequence[Given]) -> Claim:
+        """Without the definitions that it cannot reach, which may be a hundred."""
+        names, needed = set(link.names), []
+        for each in reversed([*self.givens, *given]):
+            if each not in self._defined or self._defined[each] in names:
+                names |= each.names
+                needed.append(each)
+        return Claim(link, tuple(reversed(needed)))
 
 
 def prose(template: str, **holes: Phrase | Prose) -> Prose:

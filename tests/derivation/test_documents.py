@@ -23,7 +23,7 @@ OTHERS = {
     "sums": {"model": "y = intercept + slope*t", "notation": "sums"},
     "constrained": {"model": "y = a*x + b*z + c", "constraints": "a + b = 1"},
     "words": {"model": "age = a*standing_height + b", "data": WORDS, "weights": "w"},
-    "six": {"model": "y = b0 + b1*x1 + b2*x2 + b3*x3 + b4*x4 + b5*x5"},
+    "five": {"model": "y = a + b*x + c*z + d*x*z + e*x^2"},
     "eleven": {"model": "y = b0" + "".join(f" + b{j}*x^{j}" for j in range(1, 11))},
     "unidentifiable": {"model": "y = a*x + b*x"},
 }

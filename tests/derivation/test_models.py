@@ -1,5 +1,6 @@
 """The closed forms and minors against independent arithmetic, and what the prose says of them."""
 
+import re
 from fractions import Fraction
 
 import numpy as np
@@ -73,8 +74,7 @@ def test_solution_and_minors_match_independent_algebra(model):
     ]
 
 
-@pytest.mark.parametrize("weighted", [False, True])
-@pytest.mark.parametrize("ridge", [0, Fraction(3, 2)])
+@pytest.mark.parametrize(("weighted", "ridge"), [(True, 0), (False, 2), (True, Fraction(3, 2))])
 @pytest.mark.parametrize(
     "constraints", [{}, {"a + 2*b = 1": ((1, 2, 0), 1)}, {"c = a": ((-1, 0, 1), 0)}]
 )
@@ -128,6 +128,12 @@ def test_what_only_looks_unidentifiable_is_derived():
     assert derive("y = a*x + b*abs(x)", crosscheck=False).identifiable
     assert derive("y = a*x + b*x", ridge=True, crosscheck=False).findings == []
     assert derive("y = a*x + b*x", constraints="a = b", crosscheck=False).findings == []
+
+
+def test_a_formula_alone_leans_on_no_letter_of_ours():
+    derivation = derive("log(y) = a + b*x + c*x^2 + f*x^3 + g*x^4", crosscheck=False)
+    for name in derivation.formulas:
+        assert not re.search(r"\b[dstv]_|\bA\b", derivation.formula(name).latex())
 
 
 def test_our_letters_give_way_to_the_users():

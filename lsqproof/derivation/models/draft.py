@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lsqproof.derivation.document import chain
+from lsqproof.derivation.document import Display, chain
 from lsqproof.derivation.models.equations import Calculus, System
 from lsqproof.derivation.models.setting import Setting
 from lsqproof.derivation.trees import (
@@ -64,6 +64,14 @@ class Draft:
         self.writer.define(*(chain(name, entry) for entry, name in names.items()), packed=True)
         self.meanings |= {name: entry for entry, name in names.items()}
         return system.map(lambda entry: names.get(entry, entry))
+
+    def deduce(self, system: System) -> None:
+        """Show equations that follow, each from its own condition and any that were eliminated."""
+        conditions = dict(zip(self.setting.unknowns, self.stationary, strict=True))
+        own = [conditions.pop(unknown) for unknown in system.unknowns]
+        self.writer.add(Display(tuple(system.equations)))
+        for equation, condition in zip(system.equations, own, strict=True):
+            self.writer.check(equation, given=[condition, *conditions.values()])
 
     def centre(self, variable: Expr) -> Expr:
         """Its mean, which is the weighted one if there are weights."""

@@ -51,7 +51,7 @@ class Minimum:
         self.draft, self.setting, self.writer = draft, draft.setting, draft.writer
         self.m, self.problem = draft.m, draft.setting.problem
         self.H, self.g = self.setting.symbol("H"), self.setting.sequence("g")
-        self.A = draft.A or self.setting.symbol("A G M")
+        self.A = draft.A = draft.A or self.setting.symbol("A G M")
         delta = self.setting.alphabet.fresh(r"\Delta M")
         self.minors = [numbered(delta, j) for j in range(1, self.m + 1)]
         h = self.setting.alphabet.fresh(r"h \delta")

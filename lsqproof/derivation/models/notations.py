@@ -39,7 +39,7 @@ def in_means(draft: Draft) -> System:
         sums.sort(key=lambda entry: not isinstance(entry.body, Entry))
         writer.show(*(chain(means[entry], ONE / n * entry) for entry in sums), packed=True)
     writer.say("Divided by {n}, the normal equations read")
-    writer.show(*system.equations, given=draft.stationary)
+    draft.deduce(system)
     writer.keep("normal-equations")
     return system
 
@@ -86,7 +86,7 @@ def centred(draft: Draft, bars_known: bool) -> System:
             + ("from the other equation:" if draft.m == 2 else "from the other equations:"),
             b=setting.unknowns[intercept],
         )
-    writer.show(*system.equations, given=draft.stationary)
+    draft.deduce(system)
     return system
 
 

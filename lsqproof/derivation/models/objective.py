@@ -122,7 +122,7 @@ def collect(draft: Draft) -> None:
     opening = "Divide each condition by 2, split its sum and take the parameters outside."
     if not draft.compact:
         writer.say(opening + " What remains is linear in the parameters:")
-        writer.show(*draft.normal.equations, given=draft.stationary)
+        draft.deduce(draft.normal)
     else:
         writer.say(opening + " The data enter only through")
         draft.normal = draft.abbreviated(draft.normal, "s a", "t c")

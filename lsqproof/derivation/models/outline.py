@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from lsqproof.derivation import figures
-from lsqproof.derivation.document import Display, chain
+from lsqproof.derivation.document import Chain, Display, chain
 from lsqproof.derivation.models import degenerate, notations, objective, solution
 from lsqproof.derivation.models.draft import MOST_SUBSTITUTED, Draft
 from lsqproof.derivation.models.equations import System
@@ -11,7 +11,7 @@ from lsqproof.derivation.models.minimum import Minimum, leading_minors
 from lsqproof.derivation.models.problem import Problem, affine
 from lsqproof.derivation.models.setting import Setting
 from lsqproof.derivation.output.formulas import fit_the_page
-from lsqproof.derivation.trees import accented, replaced
+from lsqproof.derivation.trees import accented, matrix, replaced
 from lsqproof.derivation.writer import Writer
 from lsqproof.proof.expressions import Expr
 
@@ -63,8 +63,10 @@ def _write(draft: Draft, notation: str | None) -> Outline:
     solution.describe_fit(draft)
     _prove_minimum(draft)
 
-    # Alone, an intercept may lean on the slope, as it does in a textbook.
-    alone = solution.closed_forms(draft, last) if notation == "sxy" else forms[notation or "sums"]
+    writer.formulas = {name: _alone(draft, shown) for name, shown in writer.formulas.items()}
+    # An intercept may lean on the slope, as it does in a textbook.
+    leaning = notation == "sxy" or (notation == "means" and not draft.compact)
+    alone = solution.closed_forms(draft, last) if leaning else forms[notation or "sums"]
     at_hats = dict(zip(draft.hats, alone, strict=True))
     stated = [replaced(form, at_hats) for form in alone]
     written = Outline(writer, setting, forms, leading_minors(draft.calculus.normal), stated)
@@ -73,6 +75,19 @@ def _write(draft: Draft, notation: str | None) -> Outline:
     writer.formulas["solution"] = Display(tuple(solved.values()))
     writer.formulas |= {name: Display((formula,)) for name, formula in solved.items()}
     return written
+
+
+def _alone(draft: Draft, display: Display) -> Display:
+    """Without the letters that only the whole derivation defines."""
+    meanings = {**draft.meanings, draft.d: draft.deviation(draft.setting.unknowns)}
+    if draft.A:
+        meanings[draft.A] = matrix(draft.calculus.normal.matrix)
+
+    def spelled(formula: Chain) -> Chain:
+        first, *rest = (draft.setting.in_data(replaced(side, meanings)) for side in formula.sides)
+        return chain(first, *rest)
+
+    return Display(tuple(map(spelled, display.chains)))
 
 
 def _rewrite(draft: Draft, notation: str | None, every_form: bool) -> dict[str, System]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lsqproof.derivation.models.problem import Problem, affine
-from lsqproof.derivation.output.widths import width
+from lsqproof.derivation.output.widths import is_word
 from lsqproof.derivation.trees import (
     Alphabet,
     factorised,
@@ -15,7 +15,6 @@ from lsqproof.derivation.trees import (
 )
 from lsqproof.proof.expressions import ONE, ZERO, Entry, Expr, Mean, Sum, Symbol
 
-LETTER = 16  # points: a wider name is a word
 _HIGHEST_DEGREE = 16  # above it a power would overflow on most generated data, so it gets a letter
 
 
@@ -40,7 +39,7 @@ class Setting:
         self.weight = self.sequence(f"{problem.weight} w p") if problem.weight else ONE
         self.ridge = self.symbol(rf"{problem.ridge} \lambda \mu") if problem.ridge else ZERO
 
-        data = {name.tree for name in model.data if not brief or width(name.tree) <= LETTER}
+        data = {name.tree for name in model.data if not (brief and is_word(name.tree))}
         powers = list(map(_powers, problem.columns))
         atoms = list(dict.fromkeys(atom for column in powers for atom in column))
         strangers = [atom for atom in atoms if atom not in data]

@@ -10,6 +10,7 @@ from lsqproof.derivation.trees import (
     accented,
     dot,
     less,
+    numbered,
     product,
     replaced,
 )
@@ -17,9 +18,8 @@ from lsqproof.derivation.writer import listed
 from lsqproof.proof.expressions import (
     ONE,
     ZERO,
-    Div,
     Expr,
-    Relation,
+    Symbol,
     call,
 )
 
@@ -41,8 +41,8 @@ def closed_forms(draft: Draft, system: System) -> list[Expr]:
 def solve(draft: Draft, system: System) -> None:
     setting, writer, order = draft.setting, draft.writer, len(system.rows)
     writer.step("The solution")
-    forms = closed_forms(draft, system)
-    _, denominator = system.solve()
+    forms = dict(zip(draft.hats, closed_forms(draft, system), strict=True))
+    numerators, denominator = system.solve()
     if order > 1:
         writer.cite("Cramer's rule")
     if order <= MOST_EXPANDED:
@@ -52,28 +52,24 @@ def solve(draft: Draft, system: System) -> None:
         else:
             writer.say(f"Where the denominator is not zero, {how} the solution, marked by a hat:")
     else:
-        D = setting.symbol("D")
+        D, A = setting.symbol("D"), draft.A if system is draft.normal else None
         writer.say("The determinant of this system is")
-        A = draft.A if system is draft.normal else None
         writer.define(chain(D, call("det", A) if A else denominator))
-        writer.say(
-            "Where it is not zero, Cramer's rule gives each parameter as a ratio: the "
-            "numerator is the same determinant with that parameter's column replaced by the "
-            "right-hand sides. A hat marks the solution:"
+        cramer = (
+            "Where it is not zero, Cramer's rule gives each parameter as a ratio: the numerator is "
+            "the same determinant with that parameter's column replaced by the right-hand sides. "
         )
-        forms = [ONE / D * f.numerator if isinstance(f, Div) else f for f in forms]
+        if order > MOST_DISPLAYED:
+            writer.say(cramer + "The first numerator is")
+            _sketch(draft, system, D)
+            return
+        writer.say(cramer + "A hat marks the solution:")
+        for unknown, numerator in zip(system.unknowns, numerators, strict=True):
+            forms[accented("hat", unknown)] = ONE / D * numerator
 
     # An intercept that is found from the slopes comes after them.
-    solved = sorted(
-        zip(draft.hats, forms, strict=True), key=lambda pair: _uses_hats(draft, pair[1])
-    )
-    if order <= MOST_DISPLAYED:
-        writer.define(*(chain(*pair) for pair in solved), packed=order <= MOST_EXPANDED)
-    else:
-        writer.define(chain(*solved[0]))
-        writer.say("and so on, column by column, to")
-        writer.define(*(chain(*pair) for pair in solved[order - 1 :]))
-        writer.suppose(*(Relation(hat, "=", form) for hat, form in solved[1 : order - 1]))
+    solved = sorted(forms, key=lambda hat: not forms.keys().isdisjoint(forms[hat].walk()))
+    writer.define(*(chain(hat, forms[hat]) for hat in solved), packed=order <= MOST_EXPANDED)
     if bound := setting.problem.bound:
         writer.say("The constraints give the rest:")
         rest = (chain(accented("hat", p), affine(row, draft.hats)) for p, row in bound.items())
@@ -83,8 +79,23 @@ def solve(draft: Draft, system: System) -> None:
         writer.check(*(_substituted(equation, at_hats) for equation in draft.normal.equations))
 
 
-def _uses_hats(draft: Draft, form: Expr) -> bool:
-    return not set(draft.hats).isdisjoint(form.walk())
+def _sketch(draft: Draft, system: System, D: Symbol) -> None:
+    """The first and the last of many ratios."""
+    writer, (numerators, _) = draft.writer, system.solve()
+    start = 0 if draft.setting.columns[0] is ONE and len(numerators) == draft.m else 1
+    first, last = numbered(D.name, start), numbered(D.name, start + len(numerators) - 1)
+    writer.define(chain(first, numerators[0]))
+    writer.say("and so on, column by column, to")
+    writer.define(chain(last, numerators[-1]))
+    writer.say(
+        "So the best {p} is {first}, and likewise up to {q}, which is {last}."
+        + " The intercept follows from its own equation." * (len(numerators) < draft.m)
+        + " The constraints give the rest." * bool(draft.setting.problem.bound),
+        p=system.unknowns[0],
+        q=system.unknowns[-1],
+        first=first / D,
+        last=last / D,
+    )
 
 
 def spelled_out(draft: Draft, system: System) -> list[Expr]:

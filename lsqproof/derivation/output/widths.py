@@ -39,7 +39,8 @@ def _name(name: str) -> float:
     )
 
 
-def _is_word(*factors: Expr) -> bool:
+def is_word(*factors: Expr) -> bool:
+    """Whether any of them has a name of several letters."""
     return any("mathrm" in name for factor in factors for name in factor.names)
 
 
@@ -63,7 +64,7 @@ def width(tree: Expr, inner: bool = False) -> float:
         case Neg(body):
             return 9.5 + bracketed(body)
         case Mul(factors):
-            dots = sum(isinstance(b, Number) or _is_word(a, b) for a, b in pairwise(factors))
+            dots = sum(isinstance(b, Number) or is_word(a, b) for a, b in pairwise(factors))
             return sum(map(bracketed, factors)) + _DOT * dots + 1.7 * isinstance(factors[-1], Sum)
         case Div(numerator, denominator):
             return 2.4 + max(width(numerator, True), width(denominator, True))
