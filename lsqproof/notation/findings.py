@@ -77,7 +77,8 @@ def describe_counterexample(example: Counterexample) -> str:
     values = ", ".join(
         f"{unicode(leaf)} = {describe_value(v)}" for leaf, v in grouped_values(example).items()
     )
-    sides = f"the left side is {describe_value(example.left)} and the right side is {describe_value(example.right)}"
+    left, right = describe_value(example.left), describe_value(example.right)
+    sides = f"the left side is {left} and the right side is {right}"
     return f"at {values}, {sides}" if values else sides
 
 
@@ -89,15 +90,16 @@ def describe_condition(condition: Relation) -> str:
             Sum(Pow(Add((Entry(name), Neg(Mean(Entry(same))))), power)), "!=" | ">", right
         ):
             if right is ZERO and power is TWO and name == same:
-                return f"{unicode(condition)} (the values of {unicode(Symbol(name))} are not all equal)"
+                return f"{unicode(condition)} ({unicode(Symbol(name))} is not constant)"
         case Relation(Add((left, Neg(Number() as least))), sign, right) if right is ZERO:
             return unicode(Relation(left, sign, least))
     return unicode(condition)
 
 
+def _describe_shape(rows: Expr, columns: Expr) -> str:
+    return "a scalar" if rows is columns is ONE else f"{unicode(rows)}×{unicode(columns)}"
+
+
 def describe_clash(clash: ShapeClash) -> str:
-    parts = [
-        f"{unicode(part)} ({'a scalar' if rows is columns is ONE else f'{unicode(rows)}×{unicode(columns)}'})"
-        for part, (rows, columns) in clash.parts
-    ]
+    parts = [f"{unicode(part)} ({_describe_shape(*shape)})" for part, shape in clash.parts]
     return f"cannot {clash.operation} {' and '.join(parts)}"

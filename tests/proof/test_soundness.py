@@ -47,7 +47,12 @@ def scalar(random, depth, indexes=(), names="xyw", functions=True):
         return scalar(random, depth - 1, (*indexes, *more), names, functions)
 
     if depth <= 0 or random.random() < 0.1:
-        places = [*map(Symbol, indexes * 4), ONE, n, *(Symbol(k) + 1 for k in indexes[:1])]
+        places = [
+            *map(Symbol, indexes * 4),
+            ONE,
+            n,
+            *(p for k in indexes[:1] for p in (Symbol(k) + 1, n + 1 - Symbol(k))),
+        ]
         entries = [Entry(random.choice(names), (random.choice(places),)) for _ in range(6)]
         return random.choice(
             [a, b, n, number(random.randint(-2, 3)), *map(Symbol, indexes), *entries]

@@ -14,11 +14,25 @@ def assume_nonzero(algebra: Algebra, value: Ratio) -> None:
         atom = algebra.as_atom(factor)
         if atom and atom.square is not None and atom.square.slots:
             assume_nonzero(algebra, atom.square)
+        match algebra.atoms_of(factor):
+            case [Atom("entry", a, (i,)), Atom("entry", b, (j,))] if a == b:
+                first, second = algebra.atoms_of(factor)
+                if factor == (second.value - first.value).top:  # x_i ≠ x_j, so i ≠ j
+                    _assume_apart(algebra, i - j)
+
+
+def _assume_apart(algebra: Algebra, gap: Ratio) -> None:
+    assume_nonzero(algebra, gap)
+    for signed in (gap, -gap):
+        if algebra.counts_up(signed):
+            assume_nonnegative(algebra, signed, True)
 
 
 def assume_nonnegative(algebra: Algebra, value: Ratio, strict: bool) -> None:
     if strict:
         assume_nonzero(algebra, value)
+        if algebra.is_integer(value):
+            value, strict = value - 1, False
     poly = same_sign(algebra, value)
     if not poly.support:
         if poly.constant < 0:

@@ -42,6 +42,8 @@ def absolute(algebra: Algebra, value: Ratio) -> Ratio:
 def _modulus(algebra: Algebra, factor: Poly) -> Ratio:
     if sign := sign_of(algebra, factor):
         return Ratio(factor) * Ratio.of(sign)
+    if (square := algebra.tidy(Ratio(factor) ** 2)).number:
+        return square_root(algebra, square)
     atom = algebra.atom("abs", None, (Ratio(factor),), absolute)
     atom.square = Ratio(factor) ** 2
     return atom.value

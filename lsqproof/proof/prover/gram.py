@@ -86,7 +86,9 @@ def frames(algebra: Algebra, *polys: Poly) -> Iterator[Frame]:
             names = {a.label for v in vectors for a in algebra.atoms_of(v) if a.kind == "entry"}
             places = [a.parts[0] for a in atoms if a.kind == "entry" and a.label in names]
             inside = [p for p in places if algebra.within(p, UNITY, size) and p != row.value]
-            apart = [p for p in dict.fromkeys(inside) if (p - inside[0]).number is not None]
+            apart: list[Ratio] = []
+            for place in inside:
+                apart += [place] * all(is_nonzero(algebra, place - other) for other in apart)
             for places_apart in dict.fromkeys([tuple(apart), ()]):
                 yield Frame(row, size, weight, tuple(vectors), places_apart)
 

@@ -214,6 +214,9 @@ def determinant(algebra: Algebra, cell: Ratio, size: Ratio) -> Ratio:
     letter = _oriented(algebra, "opaque", cell, size)
     atom = algebra.atom("det", min(letter, letter.T, key=lambda a: a.order))
     words.seal(algebra, atom, (letter,))
+    scale, first = (terms_of(algebra, cell, size) or [(NOUGHT, ())])[0]
+    if letter.semidefinite and not first and plain_ratio(algebra, scale, True):
+        assume_nonzero(algebra, atom.value)  # a positive diagonal plus semidefinite terms
     own = _sole_letter(algebra, cell, size)
     if own and algebra.rules.get((own.T, own)) == identity(algebra, size):
         atom.square = UNITY

@@ -101,16 +101,25 @@ def _sum_of_powers(exponent: int, high: Ratio) -> Ratio:
 
 
 def _shifted(algebra: Algebra, term: Ratio, index: Atom, high: Ratio) -> Ratio | None:
-    """Σ f(i + c) as sums of f(i), which lets sums telescope."""
-    places = [p for a in algebra.atoms_of(term) if a.kind == "entry" for p in a.parts]
-    offsets = [c for place in places if (c := (place - index.value).number) is not None]
-    if not (shift := int(min(offsets, default=0))):
+    """Σ f(c + i) and Σ f(c − i) as sums of f(i), which lets sums telescope."""
+    entries = (atom for atom in algebra.atoms_of(term) if atom.kind == "entry")
+    places = {place for entry in entries for place in entry.parts if index.slot in place.slots}
+    if not places:
+        return None
+    place = min(places, key=lambda place: place.top.constant)
+    offset = place.replace({index.slot: NOUGHT})
+    parallel = all((other - place).number is not None for other in places)
+    if place == index.value or not parallel or algebra.indexes(offset):
         return None
     fresh = algebra.unused_index(None, None, term, high)
-    moved = algebra.rename(term, {index: fresh.value - shift})
-    return total(algebra, moved, fresh, high + shift) - total(
-        algebra, moved, fresh, Ratio.of(shift)
-    )
+    if place - offset == index.value:
+        moved, before, last = fresh.value - offset, offset, offset + high
+    elif offset - place == index.value:
+        moved, before, last = offset - fresh.value, offset - high - 1, offset - 1
+    else:
+        return None
+    body = algebra.rename(term, {index: moved})
+    return total(algebra, body, fresh, last) - total(algebra, body, fresh, before)
 
 
 def _divided(algebra: Algebra, term: Ratio, index: Atom, high: Ratio) -> Ratio | None:
