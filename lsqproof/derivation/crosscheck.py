@@ -69,7 +69,7 @@ class CrossCheck:
 
     digits: int
     sets: Counter[str] = field(default_factory=Counter)  # in each family
-    degenerate: int = 0
+    degenerate: int = 0  # whose columns are dependent
     failures: list[str] = field(default_factory=list)
     # By family and solver, the fewest correct digits on data with a unique solution.
     fewest: dict[str, dict[str, float]] = field(default_factory=dict)
@@ -157,7 +157,8 @@ class _Trial:
         exact = reference(X, y, weights=weights)
         singular = bool(exact.null_space)
         report.sets[data.family] += 1
-        report.degenerate += singular
+        plain = reference(X[:n], y[:n]) if self.setting.problem.ridge else exact
+        report.degenerate += bool(plain.null_space)
 
         values = {name: np.asarray(value).tolist() for name, value in floats.items()}
         for name, form in self.forms.items():

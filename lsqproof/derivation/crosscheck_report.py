@@ -50,18 +50,23 @@ def section(report: CrossCheck, setting: Setting, minors: bool) -> Step:
             for family, row in report.fewest.items()
         ),
     )
+    _degenerate(writer, report, minors)
+    return writer.steps[0]
+
+
+def _degenerate(writer: Writer, report: CrossCheck, minors: bool) -> None:
     if not report.degenerate:
-        writer.say("No dataset was degenerate.")
-        return writer.steps[0]
-    writer.say(
-        f"On {report.degenerate} degenerate datasets the solution is not unique. "
-        + ("The last minor is zero on exactly these, and the" if minors else "There the")
-        * (not report.failures)
-        + " exact formulas divide by zero. " * (not report.failures)
-        + "The exact solver finds the rank and the shortest minimiser, and the others gave:"
-    )
+        return
+    opening = f"The columns are dependent on {report.degenerate} of the datasets"
+    if not report.outcomes:
+        writer.say(opening + ", but the penalty keeps the solution unique there too.")
+        return
+    opening += ", and the solution is then not unique. "
+    if not report.failures:
+        opening += "Exactly there " + "the last minor is zero and " * minors
+        opening += "the exact formulas divide by zero. "
+    writer.say(opening + "The exact solver finds the shortest minimiser, and the others gave:")
     writer.table(
         ["solver", *_OUTCOMES],
         *([name, *(str(row[o]) for o in _OUTCOMES)] for name, row in report.outcomes.items()),
     )
-    return writer.steps[0]

@@ -37,7 +37,8 @@ class Draft:
         self.m = len(setting.unknowns)
         self.Q, self.d = setting.symbol("Q J L"), setting.sequence("d r")
         self.hats = [accented("hat", unknown) for unknown in setting.unknowns]
-        self.writer = Writer(Q=self.Q, n=setting.n)
+        mean = "weighted mean" if setting.problem.weight else "mean"
+        self.writer = Writer(Q=self.Q, n=setting.n, mean=mean)
         self.calculus = Calculus(setting)
         self.normal = self.calculus.normal  # in short names, once they are defined
         self.stationary = [Relation(Derivative(self.Q, u), "=", ZERO) for u in setting.unknowns]

@@ -82,7 +82,7 @@ def centred(draft: Draft, bars_known: bool) -> System:
         writer.say("The normal equations then read")
     else:
         writer.say(
-            "The equation for {b} says that the deviations have mean zero. Use it to remove {b} "
+            "The equation for {b} says that the deviations have {mean} zero. Use it to remove {b} "
             + ("from the other equation:" if draft.m == 2 else "from the other equations:"),
             b=setting.unknowns[intercept],
         )

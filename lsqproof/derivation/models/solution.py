@@ -116,6 +116,10 @@ def compare_forms(draft: Draft, systems: Sequence[System]) -> None:
     names = "centred, in means and in raw sums" if len(forms) > 2 else "centred and in raw sums"
     writer.say(f"The slope takes these equal forms, {names}:")
     writer.show(chain(draft.hats[k], centred, *(form[k] for form in forms[1:])))
+    if setting.problem.ridge and not setting.problem.constraints:
+        writer.say(
+            "The penalty only enlarges the denominator, so it shrinks the slope towards zero."
+        )
     writer.say("In raw sums alone, the intercept is")
     writer.show(chain(draft.hats[b], forms[-1][b]))
 
@@ -156,7 +160,7 @@ def describe_fit(draft: Draft) -> None:
     if problem.intercept is not None and draft.m > 1 and (draft.centres or not problem.weight):
         shape = "line" if setting.is_line else "model"
         writer.say(
-            "As the residuals have mean zero, the fitted {shape} passes through the centroid, "
+            "As the residuals have {mean} zero, the fitted {shape} passes through the centroid, "
             "the point whose coordinates are the means:",
             shape=shape,
         )
