@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lsqproof.documents.extraction.formulas import Formula, Scanner
 from lsqproof.documents.extraction.rows import chains
-from lsqproof.documents.judging.roles import judge
+from lsqproof.documents.judging.hearing import judge
 from lsqproof.documents.meaning.knowledge import Knowledge
 from lsqproof.documents.meaning.statements import Statement, read_chains
 from lsqproof.documents.report import Claim, Report

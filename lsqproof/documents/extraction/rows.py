@@ -115,6 +115,7 @@ def _pieces(row: list[Atom]) -> Iterator[tuple[set[Kind], list[Atom]]]:
     """The runs of terms and signs in a row, each with the kinds of break before it."""
     breaks: list[Kind] = []
     piece: list[Atom] = []
+    before: set[Kind] = set()
     signed = False
     for atom in row:
         if atom.kind in ("term", "relation", "operator"):

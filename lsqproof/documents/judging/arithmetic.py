@@ -3,54 +3,72 @@
 import re
 from fractions import Fraction
 
-from lsqproof.documents.meaning.names import rewritten
-from lsqproof.documents.meaning.statements import Side
+from lsqproof.documents.meaning.names import replaced, weight
+from lsqproof.documents.meaning.statements import Link, Side
+from lsqproof.documents.report import Claim
+from lsqproof.notation.findings import describe_counterexample
+from lsqproof.proof.decide import decide
 from lsqproof.proof.evaluation import evaluate
-from lsqproof.proof.expressions import Expr, Matrix, Number, Relation, call, number
+from lsqproof.proof.expressions import Expr, Relation, call, number
+from lsqproof.proof.verdicts import ShapeClash
 
-_DECIMAL = re.compile(r"(\d*)(?:\.|\{,\})(\d+)")
+_DECIMAL = re.compile(r"(\d{0,50})(?:\.|\{,\})(\d{1,50})")
 
 
-def _units(side: Side) -> dict[Expr, Fraction]:
-    """Each decimal number of a side, with the unit of its last digit."""
-    found = _DECIMAL.findall(side.text.replace(" ", ""))
-    return {
-        number(Fraction(f"{whole or 0}.{digits}")): Fraction(1, 10 ** len(digits))
-        for whole, digits in found
-    }
+def compared(link: Link, whole: bool) -> Claim:
+    """Unless the link is known to be `whole`, it is never refuted."""
+    left, right = link.left.tree, link.right.tree
+    exact = decide(Relation(left, "=", right))
+    if exact.status == "proved":
+        return Claim(link.place, "proved", "holds in exact arithmetic")
+    if exact.counterexample is None:
+        return Claim(link.place, "undecided", exact.reason)
+    try:
+        slack = _slack(link.left, False) + _slack(link.right, link.sign == "approx")
+        entries = len(_entries(left - right))
+    except (ArithmeticError, ShapeClash, ValueError):
+        return Claim(link.place, "undecided", "it has no value once its numbers are rounded")
+    gap = call("abs" if entries == 1 else "frobenius", left - right)
+    near = decide(Relation(gap, "<=", number(slack * entries)))
+    if near.status == "proved":
+        return Claim(
+            link.place, "proved", "agrees at the printed precision", ("numbers are rounded",)
+        )
+    # `10/3 = 3` may be rounded, `0 = 1` is said for effect, and `1,250` is read in two ways.
+    divided = not slack and weight(right) <= 2 and re.search(r"frac|/|sqrt|div", link.left.text)
+    written = link.place.source.text[link.left.place.start : link.right.place.end]
+    clear = len(link.relations()) == 1 and not re.search(r"\d,\d", written)
+    if (
+        near.status == "refuted"
+        and whole
+        and clear
+        and not divided
+        and (left.children or right.children)
+    ):
+        reason = "the numbers differ by more than their rounding"
+        found = describe_counterexample(exact.counterexample)
+        return Claim(link.place, "refuted", reason, counterexample=found, focus=link.right.place)
+    return Claim(link.place, "undecided", "the numbers differ")
 
 
 def _entries(tree: Expr) -> list[Fraction]:
     value = evaluate(tree, {})
-    return (
-        [Fraction(x) for row in value for x in row]
-        if isinstance(value, tuple)
-        else [Fraction(value)]
-    )
+    rows = value if isinstance(value, tuple) else ((value,),)
+    return [Fraction(entry) for row in rows for entry in row]
 
 
 def _slack(side: Side, approximate: bool) -> Fraction:
     """How far the side can move when each of its decimals moves by a unit of its last digit."""
-    units, values = _units(side), _entries(side.tree)
-    if approximate and not units and all(value.denominator == 1 for value in values):
+    values = _entries(side.tree)
+    units = {
+        Fraction(f"{whole or 0}.{digits}"): Fraction(1, 10 ** len(digits))
+        for whole, digits in _DECIMAL.findall(side.text.replace(" ", ""))
+    }
+    if approximate and not units and values[0].denominator == 1:
         digits = str(abs(values[0]))
-        units = {
-            number(abs(values[0])): Fraction(10) ** (len(digits) - len(digits.rstrip("0") or "0"))
-        }
+        units = {abs(values[0]): Fraction(10) ** (len(digits) - len(digits.rstrip("0") or "0"))}
     slack = Fraction(0)
     for printed, unit in units.items():
-        assert isinstance(printed, Number)
-        moved = rewritten(side.tree, {printed: number(printed.value + unit)}.get)
-        slack += max(abs(a - b) for a, b in zip(values, _entries(moved), strict=True))
+        moved = _entries(replaced(side.tree, {number(printed): number(printed + unit)}))
+        slack += max(abs(a - b) for a, b in zip(values, moved, strict=True))
     return slack
-
-
-def within_precision(left: Side, right: Side, approximate: bool) -> Relation | None:
-    """The claim that the sides differ by no more than rounding explains; None if none is rounded."""
-    slack = _slack(left, False) + _slack(right, approximate)
-    if not slack:
-        return None
-    gap = left.tree - right.tree
-    several = any(isinstance(node, Matrix) for node in gap.walk()) and len(_entries(gap)) > 1
-    bound = number(slack * len(_entries(gap)))
-    return Relation(call("frobenius" if several else "abs", gap), "<=", bound)

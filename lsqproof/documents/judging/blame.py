@@ -9,17 +9,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from time import thread_time
 from typing import Literal
 
 from lsqproof.documents.judging.inquiry import Attempt, Inquiry
 from lsqproof.documents.judging.premises import Premise
-from lsqproof.documents.judging.slips import Edit, Editor
+from lsqproof.documents.judging.provisos import degenerate_cases
+from lsqproof.documents.judging.roles import Role, Roles
+from lsqproof.documents.judging.slips import Edit, Editor, editor_for
 from lsqproof.documents.judging.variants import Variant
 from lsqproof.documents.meaning.kinds import is_inverse
 from lsqproof.documents.meaning.knowledge import Knowledge, Reach
 from lsqproof.documents.meaning.names import (
-    Leaf,
     base,
     has_derivative,
     is_example,
@@ -28,7 +28,7 @@ from lsqproof.documents.meaning.names import (
     names_in,
     weight,
 )
-from lsqproof.documents.meaning.shapes import shaped
+from lsqproof.documents.meaning.shapes import Shaped, shaped
 from lsqproof.proof.decide import decide
 from lsqproof.proof.expressions import (
     ONE,
@@ -43,16 +43,18 @@ from lsqproof.proof.expressions import (
     Neg,
     Product,
     Relation,
+    Sign,
     Sum,
     Symbol,
 )
-from lsqproof.proof.verdicts import Decision
+from lsqproof.proof.statement.trees import scoped
 
-MOST_EDITS = 600
-UNTRIED = Decision("undecided", "")
+MOST_EDITS = 600  # of one side
+MOST_TIMEOUTS = 3  # among the edits of one link
+# In nodes. A short equation is near to many others, so that a fix for it shows little.
+SHORT, LONGEST_DEGENERATE = 8, 14
 Which = Literal["left", "right"]
-# A step of a chain; a name's new formula; an estimate; an equation of its own.
-Role = Literal["step", "restatement", "estimate", "equation"]
+_OPPOSITES: dict[Sign, Sign] = {"<": ">=", "<=": ">=", ">": "<=", ">=": "<="}
 
 
 @dataclass(frozen=True)
@@ -62,241 +64,203 @@ class Blame:
     edit: Edit | None = None
 
 
-def editor_for(knowledge: Knowledge, claim: Relation, siblings: list[Leaf]) -> Editor:
-    known = knowledge.understood | {key for key in knowledge.definitions if isinstance(key, str)}
-    ground = knowledge.reach([claim], {}, {}).ground
-    named = [x for x in (*leaves(claim), *ground, *siblings) if not isinstance(x, Apply)]
-    symbols: list[Expr] = [
-        x for x in named if (base(x.name) in known or knowledge.is_defined(x) or x not in ground)
-        and x is not knowledge.size
-    ]  # fmt: skip
-    symbols += [
-        Mean(Entry(x.name, (Symbol("i"),)), "i", knowledge.size)
-        for x in named
-        if is_running(x) and x.name in "xyXY"
-    ]
-    symbols += [node for node in claim.walk() if isinstance(node, Mean)]
-    indexes = [name for x in named if isinstance(x, Entry) for i in x.indexes for name in i.names]
-    indexes = [name for name in indexes if name not in knowledge.size.names]
-    return Editor(
-        knowledge.kinds, knowledge.size, list(dict.fromkeys(symbols)), list(dict.fromkeys(indexes))
-    )
-
-
-def is_on_topic(knowledge: Knowledge, attempt: Attempt) -> bool:
-    trees = [attempt.variant.claim, *(fact.relation for fact in attempt.reach.definitions.values())]
-    return (
-        any(
-            isinstance(node, Sum | Mean | Product)
-            or is_running(node)
-            or (isinstance(node, Symbol) and knowledge.kinds.of(node) != "scalar")
-            for tree in trees
-            for node in tree.walk()
-        )
-        or attempt.premise.source == "optimum"
-    )
-
-
-def slip(
-    inquiry: Inquiry, role: Role, sides: list[Which], derived: bool, vanishing: bool
-) -> Blame | None:
-    """An edit that makes the link provable. It is `derived` if it visibly comes from another."""
-    patience = 3  # edits that the core may fail to settle in time
-    falsities = inquiry.falsities()
-    if role == "equation":
-        falsities = [a for a in falsities if not a.premise.hypotheses or _is_covered(inquiry, a)]
-    # A slip can change how far a sum seems to reach, so the other readings are edited too.
-    reread = [a for a in inquiry.attempts if a.variant.verdict == "conditional" and falsities]
-    reread = [a for a in reread if a.status == "refuted" and a.premise.source == "identity"]
-    reread = [a for a in reread if a.variant.claim is not inquiry.claim]
-    for attempt in (*_richest(falsities), *reread[:2]):
+def slip(inquiry: Inquiry, roles: Roles, role: Role, sides: list[Which]) -> Blame | None:
+    """An edit that makes the link provable."""
+    timeouts = 0
+    for attempt in _worth_editing(inquiry, role):
         claim = attempt.variant.claim
-        if is_example(claim) or not (
-            is_on_topic(inquiry.knowledge, attempt) or _is_algebra(inquiry, role)
-        ):
+        if is_example(claim) or not (_is_on_topic(inquiry, attempt) or _is_algebra(claim, role)):
             return None
         editor = editor_for(inquiry.knowledge, claim, inquiry.premises.siblings())
-        for side, edit in _edits(editor, claim, sides):
-            if thread_time() > inquiry.deadline:
+        for side, edit, fixed in _fixes(editor, claim, sides):
+            if inquiry.is_late or timeouts == MOST_TIMEOUTS:
                 return None
-            fixed = replace(claim, **{side: edit.whole})
-            if _is_telling(inquiry, attempt, role, edit, fixed, derived):
-                retried = inquiry.retried(attempt, fixed)
-                if retried.status == "proved" and (
-                    vanishing or not _is_idle(inquiry, attempt, edit, fixed)
+            if _is_telling(inquiry, attempt, edit, fixed) and _suits(
+                role, roles, attempt, edit, fixed
+            ):
+                decision = inquiry.retried(attempt, fixed).decision
+                timeouts += decision.timed_out
+                if decision.status == "proved" and (
+                    roles.ends_in_zero or not _is_idle(inquiry, attempt, edit, fixed)
                 ):
                     return Blame(attempt, side, edit)
-                if (patience := patience - retried.decision.timed_out) == 0:
-                    return None
     return None
 
 
-def _is_idle(inquiry: Inquiry, attempt: Attempt, edit: Edit, fixed: Relation) -> bool:
-    """Whether the edit works only by making both sides vanish whatever the parameters are."""
-    if edit.slip not in ("symbol", "index", "factor") or ZERO in (fixed.left, fixed.right):
-        return False
-    free = replace(attempt, premise=replace(attempt.premise, hypotheses=()))
-    return inquiry.retried(free, Relation(fixed.left, "=", ZERO)).status == "proved"
+def _worth_editing(inquiry: Inquiry, role: Role) -> Iterator[Attempt]:
+    """What holds identically holds on every ground, so the strongest grounds are enough."""
+    falsities = inquiry.falsities()
+    if role == "equation":
+        falsities = [a for a in falsities if not a.premise.hypotheses or _is_covered(inquiry, a)]
+    yield from [a for a in falsities if a.premise.source == "optimum"] or falsities[:1]
+    for source in ("values", "equations"):
+        yield from [a for a in falsities if a.premise.source == source][:1]
+    # A slip can change how far a sum seems to reach, so the other readings are edited too.
+    others = [a for a in inquiry.attempts if a.status == "refuted" and not a.premise.hypotheses]
+    others = [
+        a
+        for a in others
+        if a.variant.verdict == "conditional" and a.variant.claim is not inquiry.claim
+    ]
+    yield from others[:2] if falsities else ()
+
+
+def _fixes(
+    editor: Editor, claim: Relation, sides: list[Which]
+) -> Iterator[tuple[Which, Edit, Relation]]:
+    for side in sides:
+        tree, other = (claim.left, claim.right) if side == "left" else (claim.right, claim.left)
+        for edit in editor.edits(tree, other)[:MOST_EDITS] if leaves(tree) else ():
+            left, right = (edit.whole, other) if side == "left" else (other, edit.whole)
+            yield side, edit, Relation(left, claim.sign, right)
+
+
+def _is_on_topic(inquiry: Inquiry, attempt: Attempt) -> bool:
+    return attempt.premise.source == "optimum" or any(
+        isinstance(node, Sum | Mean | Product)
+        or is_running(node)
+        or (isinstance(node, Symbol) and inquiry.knowledge.kinds.of(node) != "scalar")
+        for tree in inquiry.premises.trees
+        for node in tree.walk()
+    )
+
+
+def _is_algebra(claim: Relation, role: Role) -> bool:
+    """Whether a formula in plain letters is a manipulation, and not an equation to solve."""
+    left, right = names_in(claim.left), names_in(claim.right)
+    return left == right and (role == "step" or len(left) > 1)
 
 
 def _is_covered(inquiry: Inquiry, attempt: Attempt) -> bool:
     """Whether the hypotheses speak of everything that the claim does."""
     premise, knowledge = attempt.premise, inquiry.knowledge
     relations = [attempt.variant.applied(fact.relation) for fact in premise.hypotheses]
-    spoken = knowledge.reach(relations, {}, premise.definitions).names | knowledge.size.names
+    spoken = knowledge.reach(relations, preferred=premise.definitions).names | knowledge.size.names
     own = {attempt.variant.aliases.get(name, name) for name in inquiry.premises.reach.names}
     return set(map(base, own)) <= set(map(base, spoken)) | {"n", r"\sigma"}
 
 
-def _is_algebra(inquiry: Inquiry, role: Role) -> bool:
-    """Whether a formula in plain letters is a manipulation, and not an equation to solve."""
-    left, right = names_in(inquiry.claim.left), names_in(inquiry.claim.right)
-    return left == right and (role == "step" or len(left) > 1)
-
-
-def _richest(falsities: list[Attempt]) -> Iterator[Attempt]:
-    """What holds identically holds on every ground, so the strongest grounds are enough."""
-    optima = [attempt for attempt in falsities if attempt.premise.source == "optimum"]
-    if not optima:
-        yield from falsities[:1]
-    yield from optima
-    for source in ("values", "equations"):
-        yield from [attempt for attempt in falsities if attempt.premise.source == source][:1]
-
-
-def _edits(editor: Editor, claim: Relation, sides: list[Which]) -> Iterator[tuple[Which, Edit]]:
-    for side in sides:
-        tree, other = (claim.left, claim.right) if side == "left" else (claim.right, claim.left)
-        if leaves(tree):
-            yield from ((side, edit) for edit in editor.edits(tree, other)[:MOST_EDITS])
-
-
-def _is_telling(
-    inquiry: Inquiry, attempt: Attempt, role: Role, edit: Edit, fixed: Relation, derived: bool
-) -> bool:
-    """Whether it would show a slip, and not a second thing to say, if this edit were provable."""
-    knowledge, claim, source = inquiry.knowledge, attempt.variant.claim, attempt.premise.source
-    strange = {n for n in attempt.reach.names if base(n) not in knowledge.understood}
+def _is_telling(inquiry: Inquiry, attempt: Attempt, edit: Edit, fixed: Relation) -> bool:
+    """Whether the edit rests only on what is understood."""
+    claim = attempt.variant.claim
+    strange = {n for n in attempt.reach.names if base(n) not in inquiry.knowledge.understood}
     if strange & (names_in(claim) - names_in(fixed)) and edit.slip != "index":
         return False
-    if fixed.left is fixed.right and (strange or role != "step"):
+    if strange and fixed.left is fixed.right:  # such as P² = P
         return False
-    if attempt.shaped and attempt.shaped.guess and edit.slip in ("transpose", "order"):
+    if attempt.guess and edit.slip in ("transpose", "order"):
         return False
-    if role == "estimate" and fixed.left is not claim.left:
-        return edit.slip == "symbol" and source == "optimum" and isinstance(fixed.left, Symbol)
-    if edit.slip == "sum" and has_derivative(claim):  # the gradient for one observation
-        return False
-    if (
-        edit.slip == "factor"
-        and r"\lambda" in edit.old.names
-        and role != "step"
-        and not has_derivative(claim)
-    ):
+    return not (edit.slip == "sum" and has_derivative(claim))  # the gradient for one observation
+
+
+def _suits(role: Role, roles: Roles, attempt: Attempt, edit: Edit, fixed: Relation) -> bool:
+    """Whether the edit would show a slip, and not a second thing to say."""
+    claim, source = attempt.variant.claim, attempt.premise.source
+    if role == "step":
+        return True
+    if fixed.left is fixed.right or (edit.slip == "factor" and r"\lambda" in edit.old.names):
         return False  # a penalty's weight absorbs constants
-    said = [
-        fact.relation for fact in (*attempt.premise.hypotheses, *attempt.reach.definitions.values())
-    ]
-    copied = any({fixed.left, fixed.right} == {r.left, r.right} for r in said)
-    whole = edit.new is edit.whole
-    if role == "restatement" or (role == "estimate" and source != "optimum"):
-        rescaled = edit.slip == "factor" and not isinstance(claim.right, Add)
-        negated = (
-            edit.slip == "sign"
-            and whole
-            and (isinstance(edit.new, Neg) or isinstance(edit.old, Neg))
-        )
-        varied = copied and edit.slip not in ("sign", "transpose", "index")
-        return weight(claim.right) >= 8 and not (
-            rescaled or negated or varied or edit.slip == "sum"
-        )
-    if source == "equations" and role == "equation":
-        return (
-            not copied
-            and weight(claim) >= 9
-            and (derived or edit.slip in ("sign", "transpose", "order"))
-        )
-    return role != "equation" or derived or weight(claim) >= (9 if source != "identity" else 7)
+    said = (*attempt.premise.hypotheses, *attempt.reach.definitions.values())
+    copied = any({fixed.left, fixed.right} == {f.relation.left, f.relation.right} for f in said)
+    if role == "equation" and source == "equations":
+        careless = roles.is_derived or edit.slip in ("sign", "transpose", "order")
+        return careless and not copied and weight(claim) > SHORT
+    if role == "equation":
+        return roles.is_derived or weight(claim) > SHORT - 2 * (source == "identity")
+    if fixed.left is not claim.left:
+        return edit.slip == "symbol" and source == "optimum" and isinstance(fixed.left, Symbol)
+    if role == "estimate" and source == "optimum":
+        return True
+    # A name is often defined anew with another scale, sign or power.
+    rescaled = edit.slip == "sum" or (edit.slip == "factor" and not isinstance(claim.right, Add))
+    negated = Neg(claim.right) is fixed.right or Neg(fixed.right) is claim.right
+    varied = copied and edit.slip not in ("sign", "transpose", "index")
+    return weight(claim.right) >= SHORT and not (rescaled or negated or varied)
+
+
+def _is_idle(inquiry: Inquiry, attempt: Attempt, edit: Edit, fixed: Relation) -> bool:
+    """Whether the edit works only by making both sides vanish whatever the parameters are."""
+    if edit.slip not in ("symbol", "index", "factor") or fixed.left is ZERO:
+        return False
+    free = replace(attempt, premise=replace(attempt.premise, hypotheses=()))
+    return inquiry.proves(free, Relation(fixed.left, "=", ZERO))
 
 
 def is_degenerate(inquiry: Inquiry) -> bool:
     """Whether a short equation is the mark of a special case, such as a perfect fit."""
     claim = inquiry.claim
-    if weight(claim) > 14:
+    if weight(claim) > LONGEST_DEGENERATE:
         return False
-    found = inquiry.search(inquiry.premises.degenerate_cases(), "first")
+    found = inquiry.search(degenerate_cases(inquiry.premises), "first")
     if found is None or ZERO in (claim.left, claim.right):
         return found is not None
-    return inquiry.retried(found, Relation(claim.left, "=", ZERO)).status != "proved"
+    return not inquiry.proves(found, Relation(claim.left, "=", ZERO))
 
 
 def zero_denominator(inquiry: Inquiry) -> Blame | None:
     """A denominator in the data that is zero whatever they are, such as Σ(x_i − x̄)."""
-    knowledge, claim = inquiry.knowledge, inquiry.claim
     if any(attempt.status == "refuted" for attempt in inquiry.attempts):
         return None
-    side: Which
-    for side, tree in (("right", claim.right), ("left", claim.left)):
+    sides: dict[Which, Expr] = {"right": inquiry.claim.right, "left": inquiry.claim.left}
+    for side, tree in sides.items():
         for below in (node.denominator for node in tree.walk() if isinstance(node, Div)):
-            if any(map(is_running, leaves(below))) and names_in(below) <= knowledge.understood:
-                attempt = inquiry.attempt(
-                    Variant(Relation(below, "!=", ZERO)), Premise("identity", "")
-                )
-                if attempt.status == "refuted":
-                    if (
-                        inquiry.retried(
-                            replace(attempt, decision=UNTRIED), Relation(below, "=", ZERO)
-                        ).status
-                        == "proved"
-                    ):
-                        return Blame(attempt, side)
+            if (
+                any(map(is_running, leaves(below)))
+                and names_in(below) <= inquiry.knowledge.understood
+            ):
+                attempt = inquiry.attempt(Variant(Relation(below, "!=", ZERO)), Premise("identity"))
+                if attempt.status == "refuted" and inquiry.proves(
+                    attempt, Relation(below, "=", ZERO)
+                ):
+                    return Blame(attempt, side)
     return None
+
+
+def between_equals(inquiry: Inquiry, bridge: Inquiry) -> Blame | None:
+    """A row whose two neighbours, which `bridge` equates, agree with each other and not with it."""
+    attempt = inquiry.falsities()[0]
+    own = attempt.reach.names - bridge.premises.reach.names - inquiry.knowledge.size.names
+    if own or attempt.guess or attempt.decision.clash or is_example(inquiry.claim):
+        return None
+    agreed = _is_on_topic(inquiry, attempt) and bridge.search(bridge.premises.grounds[:2])
+    return Blame(attempt, "right") if agreed else None
 
 
 def plain_falsity(inquiry: Inquiry, role: Role) -> Blame | None:
     """A link in the data and parameters alone, with the same ones on both sides."""
-    knowledge, falsities = inquiry.knowledge, inquiry.falsities()
-    if not falsities or inquiry.premises.is_random or role not in ("step", "equation"):
+    knowledge, claim, falsities = inquiry.knowledge, inquiry.claim, inquiry.falsities()
+    attempt, sides = falsities[0], (claim.left, claim.right)
+    left, right = (names_in(side) - knowledge.size.names for side in sides)
+    summed = all(any(isinstance(node, Sum | Mean) for node in side.walk()) for side in sides)
+    clear = attempt.variant.claim is claim and not (attempt.guess or attempt.decision.clash)
+    special = inquiry.premises.is_random or is_example(claim) or has_derivative(claim)
+    if not (clear and left and left == right and _is_on_topic(inquiry, attempt)) or special:
         return None
-    attempt, claim = falsities[0], inquiry.claim
-    if attempt.variant.claim is not claim or not attempt.shaped or attempt.shaped.guess:
+    if attempt.reach.names - knowledge.size.names <= {"x", "y"} and summed:
+        return Blame(attempt, "right") if role in ("step", "equation") else None
+    # A condition in the prose makes terms vanish, so a side that has shrunk is left alone.
+    known = set(map(base, attempt.reach.names)) <= knowledge.understood
+    if role != "step" or not known or weight(claim.right) < 0.85 * weight(claim.left):
         return None
-    if is_example(claim) or has_derivative(claim) or not is_on_topic(knowledge, attempt):
-        return None
-    names = [names_in(side) - knowledge.size.names for side in (claim.left, claim.right)]
-    if not names[0] or names[0] != names[1] or attempt.decision.clash:
-        return None
-    if not set(map(base, attempt.reach.names)) <= knowledge.understood:
-        return None
-    if (
-        not all(any(isinstance(n, Sum | Mean) for n in s.walk()) for s in (claim.left, claim.right))
-        and role == "equation"
-    ):
-        return None
-    estimates = list(inquiry.premises.estimates.values())
-    if estimates:
-        fitted = [a for a in falsities if a.premise.source == "optimum"]
+    fitted = [a for a in falsities if a.premise.source == "optimum"]
+    for name in list(inquiry.premises.estimates.values())[:1] if fitted else ():
         # An objective may shed a constant term on its way to being minimised.
-        slope = Derivative(claim.left - claim.right, Symbol(estimates[0]))
-        constant = inquiry.retried(attempt, Relation(slope, "=", ZERO)).status == "proved"
-        if role == "equation" or not fitted or constant:
-            return None
-        attempt = fitted[0]
-    return Blame(attempt, "right")
+        slope = Derivative(claim.left - claim.right, Symbol(name))
+        if not inquiry.proves(attempt, Relation(slope, "=", ZERO)):
+            return Blame(fitted[0], "right")
+    return None
 
 
 def reversal(inquiry: Inquiry) -> Blame | None:
     """An inequality in the data alone whose opposite can be proved."""
-    falsities, claim = inquiry.falsities(), inquiry.claim
-    opposite = {"<": ">=", "<=": ">=", ">": "<=", ">=": "<="}.get(claim.sign)
-    if not falsities or not opposite or inquiry.premises.estimates or is_example(claim):
+    claim, opposite = inquiry.claim, _OPPOSITES.get(inquiry.claim.sign)
+    if not opposite or inquiry.premises.estimates or is_example(claim):
         return None
-    attempt = falsities[0]
-    if attempt.reach.names <= inquiry.knowledge.understood and is_on_topic(
-        inquiry.knowledge, attempt
-    ):
-        turned = Relation(claim.left, ">=" if opposite == ">=" else "<=", claim.right)
-        if inquiry.retried(attempt, turned).status == "proved":
+    for attempt in inquiry.falsities()[:1]:
+        known = attempt.reach.names <= inquiry.knowledge.understood and _is_on_topic(
+            inquiry, attempt
+        )
+        if known and inquiry.proves(attempt, replace(claim, sign=opposite)):
             return Blame(attempt, "right")
     return None
 
@@ -304,34 +268,38 @@ def reversal(inquiry: Inquiry) -> Blame | None:
 def misshapen(knowledge: Knowledge, tree: Expr, dotted: bool) -> Blame | None:
     """A product that does not fit the shapes known for sure, and would with one transpose."""
 
-    def fits(tree: Expr, declared: bool = True) -> bool:
-        shapes = knowledge.declared if declared else {}
-        return shaped(
-            Relation(tree, "=", tree), [], knowledge.kinds, shapes, knowledge.size, dotted
-        ).fits
+    def sized(tree: Expr) -> Shaped:
+        return shaped(Relation(tree, "=", tree), [], knowledge, knowledge.declared, dotted)
 
     arrays = [leaf for leaf in leaves(tree) if knowledge.kinds.of(leaf) != "scalar"]
-    if not arrays or fits(tree) or any(isinstance(leaf, Apply | Entry) for leaf in leaves(tree)):
+    if not arrays or any(isinstance(x, Apply | Entry) for x in leaves(tree)) or sized(tree).fits:
         return None
     declared = all(leaf.name in knowledge.declared for leaf in arrays)
-    claim = Relation(tree, "=", tree)
-    edits = [
-        edit
-        for edit in Editor(knowledge.kinds, knowledge.size, [], []).edits(tree, ONE)[:MOST_EDITS]
-        if edit.slip in ("transpose", "order")
-        and (declared or (edit.slip == "transpose" and _is_design_product(knowledge, tree, edit)))
-        and fits(edit.whole)
-    ]
-    if not edits:
-        return None
-    problem = shaped(claim, [], knowledge.kinds, knowledge.declared, knowledge.size, dotted)
-    decision = decide(problem.claim, problem.givens)
-    attempt = Attempt(Variant(claim), Premise("identity", ""), decision, Reach(), problem)
-    return Blame(attempt, "right") if decision.clash else None
-
-
-def _is_design_product(knowledge: Knowledge, tree: Expr, edit: Edit) -> bool:
-    """Whether the edit transposes a matrix that the formula itself shows to be oblong."""
     nodes = set(tree.walk())
-    oblong = [name for name in knowledge.kinds.tall if Symbol(name).T in nodes]
-    return any(map(is_inverse, nodes)) and not edit.old.names.isdisjoint(oblong)
+    # Otherwise the formula itself must show that the matrix is oblong, as (XᵀX)⁻¹ does.
+    oblong = {
+        n for n in knowledge.kinds.tall if Symbol(n).T in nodes and any(map(is_inverse, nodes))
+    }
+    for edit in Editor(knowledge.kinds, knowledge.size, [], []).edits(tree, ONE)[:MOST_EDITS]:
+        turned = edit.slip == "transpose" and (declared or edit.old.names & oblong)
+        if (turned or (declared and edit.slip == "order")) and sized(edit.whole).fits:
+            problem = sized(tree)
+            decision = decide(problem.claim, problem.givens)
+            attempt = Attempt(
+                Variant(problem.claim), Premise("identity"), decision, Reach(), problem
+            )
+            return Blame(attempt, "right") if decision.clash else None
+    return None
+
+
+def stray_index(name: Expr, formula: Expr) -> str | None:
+    """What is amiss with a definition such as S = Σ_i x_j."""
+    for node, bound in scoped(formula):
+        if isinstance(node, Sum) and node.index not in node.body.names:
+            entries = [leaf for leaf in leaves(node.body) if isinstance(leaf, Entry)]
+            indexes = {
+                letter for entry in entries for index in entry.indexes for letter in index.names
+            }
+            if free := indexes & node.body.names - bound.keys() - name.names:
+                return f"the sum runs over {node.index}, and the index {min(free)} is left free"
+    return None

@@ -17,7 +17,7 @@ from lsqproof.documents.meaning.names import (
     leaves,
     moments,
     names_in,
-    rewritten,
+    replaced,
     weight,
 )
 from lsqproof.documents.meaning.outline import RESIDUALS
@@ -40,10 +40,10 @@ from lsqproof.proof.expressions import (
 )
 from lsqproof.proof.verdicts import Decision, Undecided
 
-MOST_STALLS = 2  # attempts that found neither proof nor counterexample, before a link is left
-LINK_SECONDS = 10.0
+LINK_SECONDS = 10.0  # to prove a link, and as much again to find what is wrong with it
+SECONDS, HASTY_SECONDS = 1.5, 0.6  # of one call to the core
 _OTHER_WAYS = ("optimum", "values", "equations")  # to prove what seems true, and has stalled
-_AS_WRITTEN = Premise("identity", "holds identically")
+_SIGMA = Symbol(r"\sigma")
 
 
 @dataclass(frozen=True)
@@ -60,9 +60,14 @@ class Attempt:
         return self.decision.status
 
     @property
-    def misfit(self) -> bool:
-        """Whether the hypotheses are about other things than the claim, to judge by the shapes."""
-        return self.shaped is not None and not self.shaped.fits and bool(self.premise.hypotheses)
+    def guess(self) -> str | None:
+        return self.shaped.guess if self.shaped else None
+
+    @property
+    def is_open(self) -> bool:
+        """Undecided, and not because the hypotheses are about things of other shapes."""
+        misfit = self.shaped and not self.shaped.fits and self.premise.hypotheses
+        return self.status == "undecided" and not misfit
 
     @property
     def stalled(self) -> bool:
@@ -79,9 +84,20 @@ class Inquiry:
         self.knowledge, self.readings, self.dotted = knowledge, readings, dotted
         self.claim = readings[0]
         self.premises = Premises(knowledge, self.claim)
-        self.attempts: list[Attempt] = []
-        self.deadline = thread_time() + LINK_SECONDS
         self.first = Variant(self.claim, choice=self.premises.choices()[0])
+        self.attempts: list[Attempt] = []  # that failed
+        self.renew_time()
+
+    def renew_time(self) -> None:
+        self._deadline = thread_time() + LINK_SECONDS
+
+    @property
+    def is_late(self) -> bool:
+        return thread_time() > self._deadline
+
+    @property
+    def stalled(self) -> bool:
+        return any(attempt.stalled for attempt in self.attempts)
 
     @cached_property
     def variants(self) -> list[Variant]:
@@ -89,187 +105,177 @@ class Inquiry:
         return [self.first, *(variant for variant in others if variant != self.first)]
 
     def as_written(self) -> Attempt | None:
-        """A proof that needs no definition."""
+        """A proof that leaves the definitions unopened, and so holds whatever they are."""
         claim = self.claim
         called = any(isinstance(leaf, Apply) for leaf in leaves(claim))
-        if called or has_derivative(claim) or moments(claim):
+        if called or has_derivative(claim) or moments(claim) or not self.premises.reach.definitions:
             return None
         problem = self._shaped(claim, [])
-        decision = decide(problem.claim, problem.givens, refute=False, seconds=0.5)
-        proved = decision.status == "proved"
-        return Attempt(Variant(claim), _AS_WRITTEN, decision, Reach(), problem) if proved else None
+        decision = decide(problem.claim, problem.givens, refute=False, seconds=HASTY_SECONDS)
+        if decision.status != "proved":
+            return None
+        return Attempt(
+            Variant(claim), Premise("identity", "holds identically"), decision, Reach(), problem
+        )
 
     def search(
-        self, premises: Iterable[Premise], variants: Literal["all", "first"] = "all"
+        self, premises: Iterable[Premise], which: Literal["all", "first"] = "all"
     ) -> Attempt | None:
-        """The first proof. The failures are kept in `attempts`, and are not tried again."""
+        """The first proof, in all variants or in the first that could be put to the core."""
         premises = list(premises)
         usable = [attempt.variant for attempt in self.attempts if attempt.status == "refuted"]
-        for variant in self.variants if variants == "all" else usable[:1] or [self.first]:
+        patience = 2 if weight(self.claim) < LONG_CLAIM else 1
+        for variant in self.variants if which == "all" else usable[:1] or [self.first]:
             for premise in premises:
-                if any(a.variant == variant and a.premise == premise for a in self.attempts):
+                stalls = [attempt.premise.source for attempt in self.attempts if attempt.stalled]
+                tried = any(a.premise == premise and a.variant == variant for a in self.attempts)
+                if tried or premise.source in stalls:
                     continue
-                stalls = [a.premise.source for a in self.attempts if a.stalled]
-                patience = MOST_STALLS if weight(self.claim) < LONG_CLAIM else 1
                 if len(stalls) >= patience or (stalls and premise.source not in _OTHER_WAYS):
                     return None
-                if premise.source in stalls:
-                    continue
-                if thread_time() > self.deadline:
-                    raise Undecided(f"it was past the limit of {LINK_SECONDS:g} s for one relation")
-                attempt = self.attempt(variant, premise)
-                if attempt.status == "proved":
+                if self.is_late:
+                    raise Undecided(f"it took more than the limit of {LINK_SECONDS:g} s")
+                if (attempt := self.attempt(variant, premise)).status == "proved":
                     return attempt
                 self.attempts.append(attempt)
         return None
 
-    def attempt(self, variant: Variant, premise: Premise, near: Decision | None = None) -> Attempt:
-        """`near` refutes a formula much like this one, and then only a quick proof is of interest."""
-        knowledge = self.knowledge
-        if premise.values:
-            variant = replace(variant, claim=rewritten(variant.claim, premise.values.get))
-        hypotheses = [fact.relation for fact in premise.hypotheses]
-        random = {noise.variable.name for noise in premise.noises}
-        trees = [variant.claim, *hypotheses, *premise.noises]
-        try:
-            reach = knowledge.reach(trees, variant.choice, premise.definitions, random)
-            definitions = [fact.relation for fact in reach.definitions.values()]
-            claim = variant.applied(variant.claim)
-            givens: list[Relation | Noise] = [*definitions, *premise.noises, *hypotheses]
-            bounds = self._assumptions(names_in(claim, *givens), definitions)
-            givens += bounds
-            givens = [variant.applied(given) for given in givens]
-            self._require_understood(variant, premise, reach)
-        except Undecided as reason:
-            return Attempt(variant, premise, Decision("undecided", str(reason)), Reach(), None)
-        problem = self._shaped(claim, givens)
-        if near is not None:
-            point = near.counterexample
-            if not problem.fits or (
-                point and holds_at(problem.claim, problem.givens, point) is False
-            ):
-                return Attempt(variant, premise, near, reach, problem)
-        seconds = 1.5 if near is None and premise.source not in ("error", "special case") else 0.6
-        decision = decide(problem.claim, problem.givens, seconds=seconds, refute=near is None)
-        if decision.clash and hypotheses and self._shaped(claim, givens[: len(definitions)]).fits:
-            decision = Decision("undecided", "the earlier equations are of other shapes")
-        return Attempt(variant, premise, decision, reach, problem, tuple(bounds))
-
-    def _shaped(self, claim: Relation, givens: list[Relation | Noise]) -> Shaped:
-        """With the declared shapes, unless these are what does not fit."""
-        knowledge = self.knowledge
-        problem = shaped(
-            claim, givens, knowledge.kinds, knowledge.declared, knowledge.size, self.dotted
-        )
-        if not problem.fits and knowledge.declared:
-            free = shaped(claim, givens, knowledge.kinds, {}, knowledge.size, self.dotted)
-            return free if free.fits else problem
-        return problem
-
-    def _assumptions(self, names: set[str], definitions: list[Relation]) -> list[Relation]:
-        knowledge = self.knowledge
-        defined = names_in(*(definition.left for definition in definitions))
-        stated = [fact.relation for fact in knowledge.assumptions.values()]
-        found = [r for r in stated if names_in(r) <= names - defined | knowledge.size.names]
-        if r"\sigma" in names - defined and knowledge.kinds.of(Symbol(r"\sigma")) == "scalar":
-            found.append(Relation(Symbol(r"\sigma"), ">", ZERO))
-        for definition in definitions:  # a standard deviation that is defined by its square
-            match definition.left:
-                case Pow(root, exponent) if exponent is TWO and stem(min(root.names)) in _SPREADS:
-                    found.append(Relation(root, ">=", ZERO))
-        return found
-
-    def _require_understood(self, variant: Variant, premise: Premise, reach: Reach) -> None:
-        """To the core, a name without a definition is a constant, which it may not be."""
-        knowledge = self.knowledge
-        random = {noise.variable.name for noise in premise.noises}
-
-        def ground(tree: Expr) -> set[str]:
-            found = knowledge.reach([tree], variant.choice, premise.definitions, random).names
-            return {variant.aliases.get(name, name) for name in found}
-
-        def doubtful(name: str) -> bool:
-            if knowledge.is_parameter(name):
-                return False
-            fitted = base(name) != name
-            return (
-                name in knowledge.opaque
-                or fitted
-                or (name in RESIDUALS and name not in random | knowledge.understood)
-            )
-
-        for node in variant.claim.walk():
-            if isinstance(node, Derivative):
-                inside = ground(node.body)
-                variable = {variant.aliases.get(n, n) for n in names_in(node.variable)}
-                named = names_in(node.body) | inside
-                known = knowledge.understood - knowledge.outline.parameters
-                constant = not isinstance(node.body, Symbol | Apply) and inside <= known
-                unknown = sorted(filter(doubtful, inside - variable))
-                if unknown or not (variable & named or constant):
-                    subject = Symbol(unknown[0]) if unknown else node.body
-                    raise Undecided(
-                        f"how {unicode(subject)} depends on {unicode(node.variable)} is not known"
-                    )
-        for moment in moments(variant.claim):
-            inside = set().union(*map(ground, moment.arguments))
-            fixed = {name for name in inside if knowledge.is_parameter(name) and base(name) == name}
-            unknown = [
-                n for n in inside - fixed - random if doubtful(n) or stem(n) in "yY" or base(n) != n
-            ]
-            if unknown or not (inside & random or (fixed and inside <= knowledge.understood)):
-                raise Undecided(f"no model says how {unicode(moment.arguments[0])} varies")
-
-    def declarations(self) -> list[Declaration]:
-        problems = [attempt.shaped for attempt in self.attempts if attempt.shaped]
-        return (
-            [given for given in problems[0].givens if isinstance(given, Declaration)]
-            if problems
-            else []
-        )
-
-    def falsities(self) -> list[Attempt]:
-        """The grounds on which the likeliest meaning fails; none if it may yet hold on one."""
-        if any(attempt.stalled for attempt in self.attempts):
-            return []
-        refuted = [
-            a for a in self.attempts if a.status == "refuted" and a.premise.source != "error"
-        ]
-        if not refuted or self.attempts[0].variant.claim is not self.claim:
-            return []
-        # A typo is mended first, and so is a careless name, so that neither hides a slip.
-        mended = [a.variant for a in refuted if "typo" in "".join(a.variant.notes)]
-        mended += [
-            a.variant for a in refuted if a.variant.aliases and a.variant.claim is self.claim
-        ]
-        mended[:0] = [a.variant for a in refuted if a.variant.change]
-        own = [a.variant for a in refuted if a.variant.claim is self.claim]
-        if not own:
-            return []
-        variant = (mended or own)[0]
-        tried = [attempt for attempt in self.attempts if attempt.variant is variant]
-        open_ = {a.premise.source for a in tried if a.status == "undecided" and not a.misfit}
-        if "identity" in open_:
-            return []
-        # What was not settled at the optimum may hold there, whatever fails elsewhere.
-        kept = (
-            ("identity",) if "optimum" in open_ else ("identity", "optimum", "values", "equations")
-        )
-        return [
-            attempt for attempt in tried if attempt in refuted and attempt.premise.source in kept
-        ]
-
     def retried(self, attempt: Attempt, claim: Relation) -> Attempt:
+        """A quick try at proving another claim on the same ground."""
         return self.attempt(
             replace(attempt.variant, claim=claim), attempt.premise, attempt.decision
         )
 
+    def proves(self, attempt: Attempt, claim: Relation) -> bool:
+        return self.retried(attempt, claim).status == "proved"
+
+    def attempt(self, variant: Variant, premise: Premise, near: Decision | None = None) -> Attempt:
+        """`near` is the decision on a like claim, whose counterexample may dismiss this one."""
+        if premise.values:
+            variant = replace(variant, claim=replaced(variant.claim, premise.values))
+        hypotheses = [fact.relation for fact in premise.hypotheses]
+        try:
+            reach = self._reach([variant.claim, *hypotheses, *premise.noises], variant, premise)
+            self._require_understood(variant, premise)
+        except Undecided as reason:
+            return Attempt(variant, premise, Decision("undecided", str(reason)), Reach(), None)
+        definitions = [fact.relation for fact in reach.definitions.values()]
+        claim = variant.applied(variant.claim)
+        givens: list[Relation | Noise] = [*definitions, *premise.noises, *hypotheses]
+        bounds = self._bounds(names_in(claim, *givens), definitions)
+        givens = [variant.applied(given) for given in (*givens, *bounds)]
+        problem = self._shaped(claim, givens)
+        point = near.counterexample if near is not None else None
+        if near is not None and (
+            not problem.fits or (point and holds_at(problem.claim, problem.givens, point) is False)
+        ):
+            decision = Decision("undecided", "it fails where the like claim does")
+        else:
+            hasty = near is not None or premise.source in ("excuse", "special case")
+            seconds = HASTY_SECONDS if hasty else SECONDS
+            decision = decide(problem.claim, problem.givens, seconds=seconds, refute=near is None)
+        if decision.clash and hypotheses and self._shaped(claim, givens[: len(definitions)]).fits:
+            decision = Decision("undecided", "the earlier equations are of other shapes")
+        return Attempt(variant, premise, decision, reach, problem, tuple(bounds))
+
+    def _reach(
+        self, trees: list[Expr | Relation | Noise], variant: Variant, premise: Premise
+    ) -> Reach:
+        random = [noise.variable.name for noise in premise.noises]
+        return self.knowledge.reach(trees, variant.choice, premise.definitions, random)
+
+    def _shaped(self, claim: Relation, givens: list[Relation | Noise]) -> Shaped:
+        """With the declared shapes, unless these are what does not fit."""
+        problem = shaped(claim, givens, self.knowledge, self.knowledge.declared, self.dotted)
+        if problem.fits or not self.knowledge.declared:
+            return problem
+        free = shaped(claim, givens, self.knowledge, {}, self.dotted)
+        return free if free.fits else problem
+
+    def _bounds(self, names: set[str], definitions: list[Relation]) -> list[Relation]:
+        knowledge = self.knowledge
+        free = names - names_in(*(definition.left for definition in definitions))
+        stated = (fact.relation for fact in knowledge.assumptions.values())
+        found = [bound for bound in stated if names_in(bound) <= free | knowledge.size.names]
+        if _SIGMA.name in free and knowledge.kinds.of(_SIGMA) == "scalar":
+            found.append(Relation(_SIGMA, ">", ZERO))
+        for definition in definitions:
+            match definition.left:
+                case Pow(Symbol(name) as root, power) if power is TWO and stem(name) in (
+                    "s",
+                    "S",
+                    _SIGMA.name,
+                ):
+                    found.append(Relation(root, ">=", ZERO))  # a standard deviation
+        return found
+
+    def _require_understood(self, variant: Variant, premise: Premise) -> None:
+        """To the core, a name without a definition is a constant, which it may not be."""
+        knowledge, aliases = self.knowledge, variant.aliases
+        random = {noise.variable.name for noise in premise.noises}
+
+        def ground(*trees: Expr) -> set[str]:
+            return {aliases.get(n, n) for n in self._reach(list(trees), variant, premise).names}
+
+        def may_vary(name: str) -> bool:
+            residual = name in RESIDUALS and name not in random | knowledge.understood
+            derived = residual or name in knowledge.opaque or base(name) != name
+            return derived and not knowledge.is_parameter(name)
+
+        for slope in (node for node in variant.claim.walk() if isinstance(node, Derivative)):
+            inside, variable = (
+                ground(slope.body),
+                {aliases.get(n, n) for n in names_in(slope.variable)},
+            )
+            data = knowledge.understood - knowledge.outline.parameters
+            constant = inside <= data and not isinstance(slope.body, Symbol | Apply)
+            unknown: list[Expr] = [
+                Symbol(name) for name in sorted(inside - variable) if may_vary(name)
+            ]
+            if not constant and variable.isdisjoint(inside | names_in(slope.body)):
+                unknown.append(slope.body)
+            if unknown:
+                raise Undecided(
+                    f"how {unicode(unknown[0])} depends on {unicode(slope.variable)} is not known"
+                )
+        for moment in moments(variant.claim):
+            inside = ground(*moment.arguments)
+            fixed = {name for name in inside if knowledge.is_parameter(name) and base(name) == name}
+            observed = any(
+                may_vary(n) or stem(n) in "yY" or base(n) != n for n in inside - fixed - random
+            )
+            if observed or not (inside & random or (fixed and inside <= knowledge.understood)):
+                raise Undecided(f"no model says how {unicode(moment.arguments[0])} varies")
+
+    def declarations(self) -> list[Declaration]:
+        problems = [attempt.shaped for attempt in self.attempts if attempt.shaped]
+        return [
+            given
+            for problem in problems[:1]
+            for given in problem.givens
+            if isinstance(given, Declaration)
+        ]
+
+    def falsities(self) -> list[Attempt]:
+        """The grounds on which the likeliest meaning fails; none if it may yet hold on one."""
+        failed = [a.variant for a in self.attempts if a.status == "refuted"]
+        own = [variant for variant in failed if variant.claim is self.claim]
+        if self.stalled or not own:
+            return []
+        # A typo or a careless name is mended first, so that it does not hide a slip.
+        mended = max(failed, key=lambda variant: variant.mends)
+        variant = mended if mended.mends else own[0]
+        tried = [attempt for attempt in self.attempts if attempt.variant is variant]
+        unsettled = {attempt.premise.source for attempt in tried if attempt.is_open}
+        # What was not settled at the optimum may hold there, whatever fails elsewhere.
+        kept = ("identity",) if "optimum" in unsettled else ("identity", *_OTHER_WAYS)
+        refuted = [a for a in tried if a.status == "refuted" and a.premise.source in kept]
+        return [] if "identity" in unsettled else refuted
+
     def obstacle(self) -> str:
-        undecided = [a for a in self.attempts if a.status == "undecided"]
+        """Why the core could not decide, if that is what left the link open."""
+        undecided = [attempt for attempt in self.attempts if attempt.status == "undecided"]
         telling = [a for a in undecided if a.stalled] or [
             a for a in undecided if not a.premise.hypotheses
         ]
         return telling[0].decision.reason if telling else ""
-
-
-_SPREADS = ("s", "S", r"\sigma")

@@ -1,8 +1,9 @@
 """What a judged statement adds to the reader's knowledge."""
 
-from collections.abc import Collection
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
+from lsqproof.documents.judging.roles import differentiated, is_constraint
 from lsqproof.documents.meaning.knowledge import Knowledge
 from lsqproof.documents.meaning.names import (
     Leaf,
@@ -14,7 +15,6 @@ from lsqproof.documents.meaning.names import (
     moments,
     names_in,
     target_of,
-    weight,
 )
 from lsqproof.documents.meaning.outline import (
     DEFINING,
@@ -26,7 +26,6 @@ from lsqproof.documents.meaning.outline import (
 )
 from lsqproof.documents.meaning.statements import Side, Statement
 from lsqproof.documents.report import Verdict
-from lsqproof.notation.reading import Link
 from lsqproof.proof.expressions import (
     ONE,
     ZERO,
@@ -35,12 +34,10 @@ from lsqproof.proof.expressions import (
     Entry,
     Expr,
     Identity,
-    Mean,
     Mul,
     Noise,
     Pow,
     Relation,
-    Sum,
     Symbol,
     call,
 )
@@ -48,265 +45,191 @@ from lsqproof.proof.statement.givens import key_of
 from lsqproof.proof.verdicts import Undecided
 
 
-def remember(
-    knowledge: Knowledge,
-    statement: Statement,
-    verdicts: list[Verdict],
-    faulty: Collection[int],
-    identities: Collection[int],
-) -> None:
-    """`faulty` numbers the sides that are at fault, and `identities` the links that always hold."""
-    for fact in statement.facts:
-        if isinstance(fact, Noise) and base(fact.variable.name) == fact.variable.name:
-            _note_noise(knowledge, statement, fact)
-    sides, links = statement.sides, statement.links
-    for link, verdict in zip(links, verdicts, strict=True):
-        if verdict == "assumed" and link.left.readings and link.right.readings:
-            relation = Link(link.sign, (0, 0)).relation(link.left.tree, link.right.tree)
-            if relation and _is_bound(knowledge, relation):
-                knowledge.assumptions[relation.left] = Fact(relation, link.place)
-            elif (
-                relation and is_constraint(relation) and not relation.names <= knowledge.kinds.tall
-            ):
-                knowledge.constraints.append(Fact(relation, link.place))
-    equal = next((k for k, link in enumerate(links) if link.sign not in DEFINING), len(links))
-    sides = sides[: equal + 1]
-    if len(sides) < 2 or not sides[0].readings:
-        return
-    first = sides[0].tree
-    if faulty:
-        _note_fault(knowledge, sides, min(faulty))
-    try:
-        if isinstance(first, Call) and first.function == "rank" and verdicts[0] == "assumed":
-            if sides[1].readings:
-                rank = Relation(first, "=", sides[1].tree)
-                knowledge.equations.append(Fact(rank, links[0].place))
-            return
-        if (objective := differentiated(statement)) and verdicts[0] == "assumed":
-            knowledge.define(Fact(objective, links[0].place))
+def _equal(left: Expr, side: Side) -> Fact:
+    return Fact(Relation(left, "=", side.tree), side.place)
+
+
+@dataclass
+class Record:
+    knowledge: Knowledge
+    statement: Statement
+    verdicts: list[Verdict]
+    faulty: set[int]  # sides
+    identities: set[int]  # links that always hold, and so say nothing new
+
+    def remember(self) -> None:
+        statement = self.statement
+        for noise in statement.facts:
+            if isinstance(noise, Noise) and base(noise.variable.name) == noise.variable.name:
+                self._noise(noise)
+        for link, verdict in zip(statement.links, self.verdicts, strict=True):
+            for relation in link.relations()[:1] if verdict == "assumed" else ():
+                self._condition(Fact(relation, link.place))
+        signs = [link.sign in DEFINING for link in statement.links]
+        sides = statement.sides[: [*signs, False].index(False) + 1]
+        if len(sides) > 1 and sides[0].readings:
+            with suppress(Undecided):
+                self._equal_sides(sides)
+
+    def _equal_sides(self, sides: list[Side]) -> None:
+        first, assumed = sides[0].tree, self.verdicts[0] == "assumed"
+        if self.faulty:
+            self._fault(first, sides[min(max(min(self.faulty), 1), len(sides) - 1)])
+        if assumed and (objective := differentiated(self.statement)):
+            self.knowledge.define(Fact(objective, sides[1].place))
         elif isinstance(first, Call) and moments(first):
-            if verdicts[0] == "assumed" and sides[1].readings:
-                _note_moment(knowledge, statement, first, sides[1])
-        elif _define(knowledge, statement, sides, verdicts, faulty):
+            if assumed and sides[1].readings:
+                self._moment(first, sides[1].tree)
+        elif self._define(sides):
             return
-    except Undecided:
-        return
-    for k, link in enumerate(links[:equal]):
-        if k in identities or any(side <= k + 1 for side in faulty):
-            continue
-        if (
-            link.left.readings
-            and link.right.readings
-            and not (link.left.extremum or link.right.extremum)
-        ):
-            fact = Fact(Relation(link.left.tree, "=", link.right.tree), link.place)
-            measured = (
-                not leaves(link.right.tree)
-                and link.right.tree not in (ZERO, ONE)
-                and isinstance(link.left.tree, Sum | Mean)
-            )
-            if (
-                measured
-                or is_example(fact.relation)
-                or (_is_plain(knowledge, link.left.tree) and not leaves(link.right.tree))
-            ):
-                knowledge.settings.append(fact)
-            elif (k == 0 and not has_derivative(first)) or verdicts[k] != "undecided":
-                knowledge.equations.append(fact)
-    if isinstance(first, Derivative) and not has_derivative(first.body) and not faulty:
-        stated = [
-            s for s in sides[1:] if s.readings and leaves(s.tree) and not has_derivative(s.tree)
-        ]
-        if stated and target_of(first.body):
-            knowledge.gradients[first.variable] = Fact(
-                Relation(stated[-1].tree, "=", ZERO), stated[-1].place
-            )
+        for k, link in enumerate(self.statement.links[: len(sides) - 1]):
+            sound = k not in self.identities and all(side > k + 1 for side in self.faulty)
+            if sound and link.is_read and not (link.left.extremum or link.right.extremum):
+                fact = Fact(Relation(link.left.tree, "=", link.right.tree), link.place)
+                if self._is_setting(fact.relation):
+                    self.knowledge.settings.append(fact)
+                elif (k == 0 and not has_derivative(first)) or self.verdicts[k] != "undecided":
+                    self.knowledge.equations.append(fact)
+        if isinstance(first, Derivative) and target_of(first.body) and not self.faulty:
+            for side in sides[1:]:
+                if side.readings and leaves(side.tree) and not has_derivative(side.tree):
+                    vanishes = Relation(side.tree, "=", ZERO)
+                    self.knowledge.gradients[first.variable] = Fact(vanishes, side.place)
 
+    def _condition(self, fact: Fact) -> None:
+        """Keep what holds for the rest of the document, such as `w_i > 0` or `UᵀU = I`."""
+        knowledge, relation = self.knowledge, fact.relation
+        left, right, subject = relation.left, relation.right, target_of(relation.left)
+        if relation.sign == "=":
+            if is_constraint(left, right) and not relation.names <= knowledge.kinds.tall:
+                knowledge.constraints.append(fact)
+        elif subject and relation.sign in (">", ">=", "succ", "succeq"):
+            ordered = isinstance(subject, Entry) and names_in(right) == {subject.name}
+            signed = right is ZERO and not knowledge.is_parameter(subject.name)
+            if ordered or signed or subject is knowledge.size:
+                knowledge.assumptions[left] = fact
 
-def _is_bound(knowledge: Knowledge, relation: Relation) -> bool:
-    """Whether it bounds a name from below for the rest of the document, as `w_i > 0` does."""
-    subject = target_of(relation.left)
-    if subject is None or relation.sign not in (">", ">=", "succ", "succeq"):
-        return False
-    ordered = isinstance(subject, Entry) and names_in(relation.right) == {subject.name}
-    counts = subject is knowledge.size
-    return (
-        counts or ordered or (relation.right is ZERO and not knowledge.is_parameter(subject.name))
-    )
+    def _is_setting(self, relation: Relation) -> bool:
+        """Whether it gives a number to a name, to a word of several letters, or to a sum."""
+        left, right = relation.left, relation.right
+        if leaves(right) or isinstance(right, Identity):
+            return is_example(relation)
+        letters = left.factors if isinstance(left, Mul) else [left]
+        named = all(target_of(x) and self.knowledge.kinds.of(x) == "scalar" for x in letters)
+        return named or target_of(left) is not None or right not in (ZERO, ONE) or is_example(left)
 
-
-def is_constraint(relation: Relation) -> bool:
-    """Whether it says what sort of matrix one is, as `UᵀU = I` and `Aᵀ = A` do."""
-    left, right = relation.left, relation.right
-    unit = isinstance(right, Identity) and isinstance(left, Mul)
-    return relation.sign == "=" and (unit or left.T is right or right.T is left)
-
-
-def _is_plain(knowledge: Knowledge, tree: Expr) -> bool:
-    """Whether the tree is a name, or a word of several letters."""
-    letters = tree.factors if isinstance(tree, Mul) else ()
-    word = bool(letters) and all(
-        isinstance(x, Symbol) and knowledge.kinds.of(x) == "scalar" for x in letters
-    )
-    return word or target_of(tree) is not None
-
-
-def differentiated(statement: Statement) -> Relation | None:
-    """`J = f`, where the statement starts as ∂J/∂θ = ∂f/∂θ."""
-    match statement.sides:
-        case [
-            Side(readings=[Derivative(name, x), *_]),
-            Side(readings=[Derivative(body, y), *_]),
-            *_,
-        ]:
-            if x is y and target_of(name) is name and name.names.isdisjoint(body.names - x.names):
-                return Relation(name, "=", body) if weight(body) > 5 else None
-    return None
-
-
-def _define(
-    knowledge: Knowledge,
-    statement: Statement,
-    sides: list[Side],
-    verdicts: list[Verdict],
-    faulty: Collection[int],
-) -> bool:
-    """Record the chain as a definition, if it is one."""
-    left = sides[0].tree
-    logged = isinstance(left, Call) and left.function == "log"
-    head = target_of(left.children[0] if logged else left)
-    if head is None or (logged and knowledge.is_defined(head)):
-        last = target_of(sides[-1].tree) if sides[-1].readings else None
-        if last and verdicts[len(sides) - 2] == "assumed" and not knowledge.is_defined(last):
-            if not knowledge.is_parameter(last.name) and last.name not in knowledge.understood:
-                knowledge.define(Fact(Relation(sides[-1].tree, "=", left), sides[-1].place))
-                return True
-        return False
-    if (
-        is_response(head)
-        or head is knowledge.size
-        or (head.name in "xX" and isinstance(head, Entry))
-    ):
-        model = knowledge.outline.stated.get(statement)
-        return model is not None and (model.noise is not None or model.response is not left)
-    body = _body(knowledge, sides, verdicts, faulty)
-    if len(sides) > 2 and sides[-1].readings and not leaves(sides[-1].tree) and not faulty:
-        knowledge.settings.append(Fact(Relation(left, "=", sides[-1].tree), sides[-1].place))
-    if body is None or body.extremum == "argmin":
-        if not faulty and not any(side.readings for side in sides[1:]):
+    def _define(self, sides: list[Side]) -> bool:
+        """Record the chain as a definition, if it is one."""
+        knowledge, left, last = self.knowledge, sides[0].tree, sides[-1]
+        logged = isinstance(left, Call) and left.function == "log"
+        head = target_of(left.children[0] if logged else left)
+        if head is None or (logged and knowledge.is_defined(head)):
+            return self._name_value(left, last, self.verdicts[len(sides) - 2])
+        model = knowledge.outline.stated.get(self.statement)
+        if is_response(head) or head is knowledge.size or (is_running(head) and head.name in "xX"):
+            return model is not None and (model.noise is not None or model.response is not left)
+        if len(sides) > 2 and last.readings and not leaves(last.tree) and not self.faulty:
+            knowledge.settings.append(_equal(left, last))
+        body = self._body(sides)
+        if body is None and not self.faulty:
             knowledge.obscure(head, sides[1].text)
-        return False
-    if head.name in ("X", "A") and any(
-        is_running(x) and knowledge.kinds.of(x) != "scalar" for x in leaves(body.tree)
-    ):
-        return True  # the matrix of the rows x_i, as is taken for granted
-    if is_stated_moment(left, body.tree):
-        return False
-    column = isinstance(head, Entry) and len(head.indexes) > 1 and is_running(head)  # x_{i0} = 1
-    if (not column and (not leaves(body.tree) or is_example(body.tree))) or _is_circular(
-        knowledge, head, body
-    ):
-        return False
-    fact = Fact(
-        Relation(left.children[0], "=", call("exp", body.tree))
-        if logged
-        else Relation(left, "=", body.tree),
-        body.place,
-    )
-    if knowledge.is_parameter(head.name) and isinstance(head, Symbol):
-        old = knowledge.values.get(base(head.name))
-        if (
-            old is None
-            or verdicts[0] != "proved"
-            or _unknowns(knowledge, fact) < _unknowns(knowledge, old)
-        ):
-            knowledge.define(fact)
+        if body is None or not self._is_formula_for(head, body):
+            return False
+        fact = _equal(left, body)
+        if logged:
+            fact = Fact(Relation(left.children[0], "=", call("exp", body.tree)), body.place)
+        if knowledge.is_parameter(head.name) and isinstance(head, Symbol):
+            old = knowledge.values.get(base(head.name))
+            if (
+                old is None
+                or self.verdicts[0] != "proved"
+                or self._unknowns(fact) < self._unknowns(old)
+            ):
+                knowledge.define(fact)
+            return True
+        if self.verdicts[0] in ("proved", "conditional"):
+            return False
+        knowledge.define(fact)
+        if model and isinstance(head, Symbol) and isinstance(model.response, Entry):
+            line = Relation(Entry(head.name, model.response.indexes), "=", lifted(body.tree))
+            knowledge.define(Fact(line, body.place))
         return True
-    if verdicts[0] in ("proved", "conditional"):
-        return False
-    knowledge.define(fact)
-    model = knowledge.outline.stated.get(statement)
-    if model and isinstance(head, Symbol) and isinstance(model.response, Entry):  # the fitted line
-        line = Relation(Entry(head.name, model.response.indexes), "=", lifted(body.tree))
-        knowledge.define(Fact(line, body.place))
-    return True
 
+    def _name_value(self, value: Expr, last: Side, verdict: Verdict) -> bool:
+        knowledge = self.knowledge
+        name = target_of(last.tree) if last.readings and verdict == "assumed" else None
+        if name is None or knowledge.is_defined(name) or knowledge.is_parameter(name.name):
+            return False
+        if name.name in knowledge.understood or (
+            isinstance(value, Call) and value.function == "rank"
+        ):
+            return False
+        knowledge.define(Fact(Relation(last.tree, "=", value), last.place))
+        return True
 
-def _body(
-    knowledge: Knowledge, sides: list[Side], verdicts: list[Verdict], faulty: Collection[int]
-) -> Side | None:
-    """The first side after the name, or a later one that is better understood."""
+    def _body(self, sides: list[Side]) -> Side | None:
+        """The first side after the name, or a later one that is better understood."""
 
-    def strangers(side: Side) -> int:
-        names = knowledge.reach([side.tree], {}, {}).names
-        return len(set(map(base, names)) - knowledge.understood)
+        def strangers(side: Side) -> int:
+            names = self.knowledge.reach([side.tree]).names
+            return len(set(map(base, names)) - self.knowledge.understood)
 
-    body = None
-    for number, side in enumerate(sides[1:], 1):
-        if number in faulty and (body or verdicts[0] == "refuted"):
-            break
-        if side.readings and number not in faulty:
-            news = (
-                verdicts[number - 1] == "undecided"
-                and leaves(side.tree)
-                and not is_example(side.tree)
-            )
-            if body is None or (news and strangers(side) <= strangers(body)):
-                body = side
-    return body
+        body = None
+        for number, side in enumerate(sides[1:], 1):
+            if number in self.faulty and (body or self.verdicts[0] == "refuted"):
+                break
+            if side.readings and number not in self.faulty:
+                unsettled = self.verdicts[number - 1] == "undecided"
+                general = leaves(side.tree) and not is_example(side.tree)
+                if body is None or (unsettled and general and strangers(side) <= strangers(body)):
+                    body = side
+        return body
 
+    def _is_formula_for(self, head: Leaf, body: Side) -> bool:
+        knowledge, tree = self.knowledge, body.tree
+        if body.extremum == "argmin" or is_stated_moment(head, tree):
+            return False
+        rows = any(is_running(x) and knowledge.kinds.of(x) != "scalar" for x in leaves(tree))
+        if rows and head.name in ("X", "A"):  # the matrix of the x_i, as is taken for granted
+            return False
+        column = is_running(head) and len(head.children) > 1  # x_{i0} = 1
+        if not column and (not leaves(tree) or is_example(tree)):
+            return False
+        behind = knowledge.reach([tree]).definitions.keys() & knowledge.definitions.keys()
+        return head not in leaves(tree) and key_of(head) not in behind
 
-def _is_circular(knowledge: Knowledge, head: Leaf, body: Side) -> bool:
-    reach = knowledge.reach([body.tree], {}, {})
-    earlier = [
-        key
-        for key, fact in reach.definitions.items()
-        if fact.place and key in knowledge.definitions
-    ]
-    return head in leaves(body.tree) or key_of(head) in earlier
+    def _unknowns(self, fact: Fact) -> int:
+        names = names_in(fact.relation.right)
+        return sum(self.knowledge.is_parameter(name) or name in RESIDUALS for name in names)
 
+    def _fault(self, first: Expr, wrong: Side) -> None:
+        """Later rows that build on a false one are not further findings."""
+        knowledge, head = self.knowledge, target_of(first)
+        if not wrong.readings:
+            return
+        if head and not knowledge.is_parameter(head.name) and not is_response(head):
+            knowledge.misdefinitions[key_of(head)] = _equal(first, wrong)
+        else:
+            knowledge.doubted.append(_equal(ZERO if has_derivative(first) else first, wrong))
 
-def _unknowns(knowledge: Knowledge, fact: Fact) -> int:
-    names = names_in(fact.relation.right)
-    return sum(knowledge.is_parameter(name) or name in RESIDUALS for name in names)
+    def _noise(self, noise: Noise) -> None:
+        self.knowledge.noises[noise.variable.name] = noise
+        factors = noise.variance.factors if isinstance(noise.variance, Mul) else (noise.variance,)
+        match [factor for factor in factors if self.knowledge.kinds.of(factor) == "matrix"]:
+            case [Symbol() as covariance]:
+                definite = Relation(covariance, "succ", ZERO)
+                self.knowledge.assumptions[covariance] = Fact(definite, self.statement.place)
 
-
-def _note_fault(knowledge: Knowledge, sides: list[Side], number: int) -> None:
-    """Later rows that build on a false one are not further findings."""
-    first, wrong = sides[0].tree, sides[min(max(number, 1), len(sides) - 1)]
-    if not wrong.readings:
-        return
-    fact = Fact(Relation(first, "=", wrong.tree), wrong.place)
-    head = target_of(first)
-    if head and not knowledge.is_parameter(head.name) and not is_response(head):
-        knowledge.misdefinitions[key_of(head)] = fact
-    elif has_derivative(first):
-        knowledge.doubted.append(replace(fact, relation=Relation(wrong.tree, "=", ZERO)))
-    else:
-        knowledge.doubted.append(fact)
-
-
-def _note_noise(knowledge: Knowledge, statement: Statement, noise: Noise) -> None:
-    knowledge.noises[noise.variable.name] = noise
-    factors = noise.variance.factors if isinstance(noise.variance, Mul) else (noise.variance,)
-    matrices = [factor for factor in factors if knowledge.kinds.of(factor) == "matrix"]
-    if len(matrices) == 1 and isinstance(covariance := matrices[0], Symbol):
-        knowledge.assumptions[covariance] = Fact(
-            Relation(covariance, "succ", ZERO), statement.place
-        )
-
-
-def _note_moment(knowledge: Knowledge, statement: Statement, moment: Call, value: Side) -> None:
-    """`E(ε) = 0`, `Var(ε) = σ²I` and `E(εεᵀ) = σ²I` each say part of a distribution."""
-    (error, *others) = leaves(moment)
-    if others or not isinstance(error, Symbol | Entry):
-        return
-    noise = knowledge.noises.get(error.name) or Noise(
-        error, ZERO, Symbol(r"\sigma") ** 2, normal=False
-    )
-    argument = moment.arguments[0]
-    if moment.function == "E" and argument is error:
-        noise = replace(noise, mean=value.tree)
-    elif moment.function != "E" or isinstance(argument, Pow) or argument is error * error.T:
-        noise = replace(noise, variable=error, variance=value.tree)
-    _note_noise(knowledge, statement, noise)
+    def _moment(self, moment: Call, value: Expr) -> None:
+        """`E(ε) = 0`, `Var(ε) = σ²I` and `E(εεᵀ) = σ²I` each say part of a distribution."""
+        match leaves(moment):
+            case [Symbol() | Entry() as error]:
+                standard = Noise(error, ZERO, Symbol(r"\sigma") ** 2, normal=False)
+                noise, argument = (
+                    self.knowledge.noises.get(error.name, standard),
+                    moment.arguments[0],
+                )
+                if moment.function == "E" and argument is error:
+                    self._noise(replace(noise, mean=value))
+                elif moment.function != "E" or isinstance(argument, Pow | Mul):
+                    self._noise(replace(noise, variable=error, variance=value))

@@ -10,6 +10,12 @@ from lsqproof.notation.latex import latex
 from lsqproof.notation.terminal import unicode
 from lsqproof.proof.expressions import Declaration, Entry, Expr
 
+_FAILURES = {
+    "optimum": "the two sides differ, even at the least-squares optimum",
+    "values": "the two sides differ for the estimates as they were stated",
+    "equations": "it does not follow from the equations before it",
+}
+
 
 def _conventions(attempt: Attempt) -> tuple[str, ...]:
     facts = attempt.reach.definitions.values()
@@ -26,10 +32,10 @@ def _shapes(attempt: Attempt) -> tuple[str, ...]:
 def held(attempt: Attempt, place: Place) -> Claim:
     """The verdict on a link that was proved on this attempt's ground, in its reading."""
     variant, premise = attempt.variant, attempt.premise
-    if premise.source == "error":
+    if premise.source == "excuse":
         return Claim(place, "undecided", premise.reason)
     if variant.verdict == "undecided":
-        return Claim(place, "undecided", variant.notes[0])
+        return Claim(place, "undecided", variant.notes[-1])
     verdict: Verdict = variant.verdict
     reason = premise.reason if verdict == "proved" else f"holds if {variant.notes[-1]}"
     if premise.source in ("structure", "special case"):
@@ -39,24 +45,19 @@ def held(attempt: Attempt, place: Place) -> Claim:
     return Claim(place, verdict, reason, conditions, _conventions(attempt))
 
 
-def refuted(blame: Blame, place: Place, side: Place, opposite: bool = False) -> Claim:
+def refuted(blame: Blame, place: Place, side: Place) -> Claim:
     attempt, decision = blame.attempt, blame.attempt.decision
+    claim = attempt.variant.claim
     if decision.clash:
         reason = describe_clash(decision.clash)
-    elif attempt.variant.claim.sign == "!=":
-        reason = f"the denominator {unicode(attempt.variant.claim.left)} is zero for all data"
+    elif claim.sign == "!=":
+        reason = f"the denominator {unicode(claim.left)} is zero for all data"
+    elif claim.sign != "=":
+        reason = "the inequality points the wrong way"
     else:
-        reason = {
-            "optimum": "false, even at the least-squares optimum",
-            "values": "false for the estimates as they were stated",
-            "equations": "it does not follow from the equations before it",
-        }.get(
-            attempt.premise.source,
-            "the inequality points the wrong way" if opposite else "the two sides differ",
-        )
-        claim = attempt.variant.claim
-        if free := sorted(_free(claim.left) ^ _free(claim.right)):
-            reason += f"; the index {free[0]} is left free on one side"
+        reason = _FAILURES.get(attempt.premise.source, "the two sides differ")
+        if free := _free(claim.left) ^ _free(claim.right):
+            reason += f"; the index {min(free)} is left free on one side"
     found = decision.counterexample
     edit = blame.edit
     return Claim(

@@ -7,7 +7,8 @@ from itertools import count
 from typing import Literal, get_args
 
 from lsqproof.documents.meaning.kinds import Kinds, is_inverse
-from lsqproof.documents.meaning.names import is_running, leaves, renamed
+from lsqproof.documents.meaning.knowledge import Knowledge
+from lsqproof.documents.meaning.names import Leaf, base, is_running, leaves, renamed
 from lsqproof.proof.expressions import (
     ONE,
     TWO,
@@ -26,6 +27,7 @@ from lsqproof.proof.expressions import (
     Number,
     Pow,
     Product,
+    Relation,
     Sum,
     Symbol,
     Vector,
@@ -55,16 +57,16 @@ class Editor:
     def edits(self, tree: Expr, other: Expr) -> list[Edit]:
         """The likeliest first: a part that the other side shares was probably copied rightly."""
         shared = set(other.walk())
-        found = {edit.whole: edit for edit in reversed(list(self._within(tree, None, ())))}
+        found: dict[Expr, Edit] = {}
+        for edit in self._within(tree, None, ()):
+            found.setdefault(edit.whole, edit)
         found.pop(tree, None)
         order = get_args(Slip)
-        return sorted(
-            reversed(found.values()),
-            key=lambda edit: (
-                edit.old in shared and bool(edit.old.children),
-                order.index(edit.slip),
-            ),
-        )
+
+        def rank(edit: Edit) -> tuple[bool, int]:
+            return edit.old in shared and bool(edit.old.children), order.index(edit.slip)
+
+        return sorted(found.values(), key=rank)
 
     def _within(self, node: Expr, parent: Expr | None, bound: tuple[str, ...]) -> Iterator[Edit]:
         for slip, new in self._changes(node, parent, bound):
@@ -91,7 +93,7 @@ class Editor:
             return
         if parent is None or isinstance(parent, Add | Matrix | Call | Div | Sum):
             yield "sign", node.body if isinstance(node, Neg) else Neg(node)
-        if parent is None or isinstance(parent, Add | Matrix | Neg) and not isinstance(node, Neg):
+        if parent is None or (isinstance(parent, Add | Matrix | Neg) and not isinstance(node, Neg)):
             for factor in (TWO, self.size):
                 yield "factor", _times(factor, node)
                 yield "factor", node / factor
@@ -161,8 +163,8 @@ class Editor:
                 if not leaves(bottom) or bottom is self.size:
                     yield "factor", top
                     yield "factor", _times(bottom, top)
-                for one, other in (("x", "y"), ("y", "x")):
-                    yield "symbol", top / renamed(bottom, {one: other})
+                for names in ({"x": "y"}, {"y": "x"}):
+                    yield "symbol", top / renamed(bottom, names)
             case Sum(body, index, low):
                 yield "sum", body
                 if low is not ONE:
@@ -180,9 +182,10 @@ class Editor:
                 yield "index", Entry(node.name, node.indexes[::-1])
             elif is_running(node) and self.kinds.of(node) == "scalar":
                 yield "index", Mean(Entry(node.name, (Symbol("i"),)), "i", self.size)
-        elif isinstance(node, Symbol) and bound and self.kinds.of(node) == "scalar":
-            if any(isinstance(s, Entry) and s.name == node.name for s in self.symbols):
-                yield "index", Entry(node.name, (Symbol(bound[-1]),))
+        elif isinstance(node, Symbol) and bound:
+            yield from (
+                ("index", x) for x in self.symbols if isinstance(x, Entry) and x.name == node.name
+            )
         if isinstance(node, Symbol) and (found := _MOMENT.fullmatch(node.name)):
             for label in ("x", "y") if len(found[2]) == 1 else ("xx", "xy", "yy"):
                 label = label.upper() if found[2].isupper() else label
@@ -190,8 +193,25 @@ class Editor:
         if node in self.symbols or isinstance(node, Mean):
             for symbol in self.symbols:
                 alike = (self.kinds.of(symbol) == "scalar") == (self.kinds.of(node) == "scalar")
-                if alike and (isinstance(symbol, Symbol) == isinstance(node, Symbol)):
+                hat = set(map(base, symbol.names)) == set(map(base, node.names))  # is often dropped
+                if alike and isinstance(symbol, Symbol) == isinstance(node, Symbol) and not hat:
                     yield "symbol", symbol
+
+
+def editor_for(knowledge: Knowledge, claim: Relation, siblings: list[Leaf]) -> Editor:
+    """One that puts for a symbol only another that is understood or defined."""
+    ground, size = knowledge.reach([claim]).ground, knowledge.size
+    named = [x for x in (*leaves(claim), *ground, *siblings) if not isinstance(x, Apply)]
+    known = [x for x in named if base(x.name) in knowledge.understood or x not in ground]
+    data = [Entry(x.name, (Symbol("i"),)) for x in named if is_running(x) and x.name in "xyXY"]
+    means = [*(Mean(x, "i", size) for x in data), *(n for n in claim.walk() if isinstance(n, Mean))]
+    indexes = [name for x in named if isinstance(x, Entry) for i in x.indexes for name in i.names]
+    return Editor(
+        knowledge.kinds,
+        size,
+        [symbol for symbol in dict.fromkeys((*known, *means)) if symbol is not size],
+        [index for index in dict.fromkeys(indexes) if index not in size.names],
+    )
 
 
 def _is_transposed(node: Expr | None) -> bool:

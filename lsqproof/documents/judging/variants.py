@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeVar
+from itertools import product
+from typing import Any, Literal, TypeVar
 
 from lsqproof.documents.judging.premises import Premises
 from lsqproof.documents.meaning.conventions import CUSTOMS
@@ -17,6 +18,7 @@ from lsqproof.documents.meaning.names import (
     leaves,
     names_in,
     renamed,
+    replaced,
     rewritten,
     target_of,
 )
@@ -40,67 +42,82 @@ from lsqproof.proof.expressions import (
 )
 
 MOST_READINGS = 8
+Worth = Literal["proved", "conditional", "undecided"]
 _N = TypeVar("_N", bound=Node)
 
 
 @dataclass(frozen=True)
 class Variant:
     claim: Relation
-    # What it is worth if the claim then holds.
-    verdict: Literal["proved", "conditional", "undecided"] = "proved"
+    verdict: Worth = "proved"  # if the claim then holds
     notes: tuple[str, ...] = ()
     choice: Mapping[str, str] = field(default_factory=dict)
     aliases: Mapping[str, str] = field(default_factory=dict)
     change: Callable[[Expr], Expr | None] | None = None
+    mends: int = 0  # how much carelessness it mends
 
     def applied(self, tree: _N) -> _N:
         tree = renamed(tree, self.aliases)
         return rewritten(tree, self.change) if self.change else tree
 
+    def noting(self, note: str, verdict: Worth = "proved", **changes: Any) -> Variant:
+        return replace(self, notes=(*self.notes, note), verdict=verdict, **changes)
+
 
 def variants(premises: Premises, readings: list[Relation]) -> Iterator[Variant]:
-    first = readings[0]
-    plain = Variant(first)
-    liberal = _with_aliases(plain, premises)
-    starts = [plain, *([liberal] if liberal else [])]
-    for start in starts:
-        for choice in premises.choices():
-            variant = replace(start, choice=choice)
-            if any(value in CUSTOMS[custom][1] for custom, value in choice.items()):
-                notes = (*start.notes, "a name has one of its rarer meanings")
-                variant = replace(variant, verdict="conditional", notes=notes)
-            elif any(value not in premises.knowledge.customs[c] for c, value in choice.items()):
-                notes = ("it holds with another convention than the rest follows",)
-                variant = replace(variant, verdict="undecided", notes=notes)
+    first, choices = readings[0], premises.choices()
+    starts = [Variant(first), *filter(None, [_with_aliases(Variant(first), premises)])]
+    for start, choice in product(starts, choices):
+        variant = replace(start, choice=choice)
+        if any(value in CUSTOMS[custom][1] for custom, value in choice.items()):
+            yield variant.noting("a name has one of its rarer meanings", "conditional")
+        elif any(value not in premises.knowledge.customs[c] for c, value in choice.items()):
+            yield variant.noting("it holds by another convention than the rest", "undecided")
+        else:
             yield variant
-    last = replace(starts[-1], choice=premises.choices()[0])
+    last = replace(starts[-1], choice=choices[0])
     for claim in readings[1:MOST_READINGS]:
         if _scopes(claim) == _scopes(first):
-            yield replace(last, claim=claim, notes=(*last.notes, f"read as {unicode(claim)}"))
+            yield last.noting(f"it is read as {unicode(claim)}", claim=claim, mends=0)
         else:
             note = f"the sums reach as far as in {unicode(claim)}"
-            yield replace(last, claim=claim, verdict="conditional", notes=(*last.notes, note))
-    kinds = premises.knowledge.kinds
-    slopes = [n for n in first.walk() if isinstance(n, Derivative)]
-    if rows := {
-        n: n.T
-        for n in slopes
-        if kinds.of(n) in ("column", "matrix") and kinds.of(n.body) == "scalar"
-    }:
-        note = "a gradient is laid out as a row"
-        yield replace(last, claim=rewritten(first, rows.get), notes=(*last.notes, note))
-    trees = [first, *(fact.relation for fact in premises.reach.definitions.values())]
-    if any(isinstance(n, Sum | Product) and n.low is ZERO for tree in trees for n in tree.walk()):
+            yield last.noting(note, "conditional", claim=claim, mends=0)
+    yield from _liberties(last, premises)
+
+
+def _liberties(variant: Variant, premises: Premises) -> Iterator[Variant]:
+    claim, kinds = variant.claim, premises.knowledge.kinds
+    nodes = [node for tree in premises.trees for node in tree.walk()]
+    slopes = [n for n in claim.walk() if isinstance(n, Derivative) and kinds.of(n.body) == "scalar"]
+    if rows := [slope for slope in slopes if kinds.of(slope) != "scalar"]:
+        turned = replaced(claim, {slope: slope.T for slope in rows})
+        yield variant.noting("a gradient is laid out as a row", claim=turned, mends=0)
+    if any(isinstance(node, Sum | Product) and node.low is ZERO for node in nodes):
         note = "a sum from 0 runs once over the sample"
-        yield replace(last, change=_from_one, verdict="conditional", notes=(*last.notes, note))
-    if sized := {n: Identity() for n in first.walk() if isinstance(n, Identity) and n.size}:
+        yield variant.noting(note, "conditional", change=_from_one, mends=2)
+    weighted = any(
+        is_running(x) and x.name == "w" for x in (*premises.reach.ground, *premises.siblings())
+    )
+    if weighted and any(isinstance(node, Mean) for node in nodes):
+        yield variant.noting("a bar is a weighted mean", "conditional", change=_weighted, mends=0)
+    if sized := [node for node in claim.walk() if isinstance(node, Identity) and node.size]:
         note = "it holds if the identity matrix has another size than the one written"
-        yield replace(last, claim=rewritten(first, sized.get), verdict="undecided", notes=(note,))
-    if typos := _typos(first, premises):
-        note = "; ".join(
+        loose = replaced(claim, dict.fromkeys(sized, Identity()))
+        yield variant.noting(note, "undecided", claim=loose, mends=0)
+    if typos := _typos(claim, premises):
+        notes = (
             f"{unicode(a)} appears from nowhere: a typo for {unicode(b)}?" for a, b in typos.items()
         )
-        yield replace(last, claim=rewritten(first, typos.get), verdict="undecided", notes=(note,))
+        yield variant.noting(" ".join(notes), "undecided", claim=replaced(claim, typos), mends=3)
+
+
+def _weighted(node: Expr) -> Expr | None:
+    if not isinstance(node, Mean):
+        return None
+    weight = Entry("w", (Symbol(node.index),))
+    return Sum(weight * node.body, node.index, ONE, node.size) / Sum(
+        weight, node.index, ONE, node.size
+    )
 
 
 def _scopes(claim: Relation) -> list[int]:
@@ -120,8 +137,7 @@ def _from_one(node: Expr) -> Expr | None:
 def _with_aliases(variant: Variant, premises: Premises) -> Variant | None:
     """One name for two that differ by a hat, by case, or as n does from N."""
     claim, kinds, reach = variant.claim, premises.knowledge.kinds, premises.reach
-    trees = [claim, *(fact.relation for fact in reach.definitions.values())]
-    names = names_in(*trees)
+    trees, names = premises.trees, premises.names
     aliases = {}
     functional = has_derivative(claim) or any(isinstance(leaf, Apply) for leaf in leaves(claim))
     for name in filter(premises.knowledge.is_parameter, names):
@@ -159,7 +175,7 @@ def _with_aliases(variant: Variant, premises: Premises) -> Variant | None:
     if not aliases:
         return None
     pairs = (f"{unicode(Symbol(a))} and {unicode(Symbol(b))} are one" for a, b in aliases.items())
-    return replace(variant, aliases=aliases, notes=tuple(pairs))
+    return replace(variant, aliases=aliases, notes=tuple(pairs), mends=1)
 
 
 def _folded(leaf: Leaf) -> str:
@@ -175,7 +191,7 @@ def _typos(claim: Relation, premises: Premises) -> dict[Expr, Expr]:
     found: dict[Expr, Expr] = {}
     ground = list(premises.reach.ground)
     for side, other in ((claim.right, claim.left), (claim.left, claim.right)):
-        known = premises.knowledge.reach([other], {}, {}).ground
+        known = premises.knowledge.reach([other]).ground
         for leaf in leaves(side):
             if (
                 leaf in ground

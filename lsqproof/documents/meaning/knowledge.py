@@ -6,6 +6,8 @@ import re
 from collections import deque
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import Any
 
 from lsqproof.documents.meaning.conventions import CUSTOMS, Choice, conventional, usual_model
 from lsqproof.documents.meaning.kinds import Kinds
@@ -18,10 +20,11 @@ from lsqproof.documents.meaning.names import (
     renamed,
     target_of,
 )
-from lsqproof.documents.meaning.outline import JUST_AHEAD, Fact, Model, Outline
+from lsqproof.documents.meaning.outline import JUST_AHEAD, Fact, Model, Objective, Outline
 from lsqproof.documents.meaning.statements import Statement
 from lsqproof.notation.names import stem
 from lsqproof.proof.expressions import (
+    ONE,
     Apply,
     Declaration,
     Entry,
@@ -30,12 +33,15 @@ from lsqproof.proof.expressions import (
     Node,
     Noise,
     Relation,
+    Sum,
     Symbol,
+    Vector,
 )
 from lsqproof.proof.statement.givens import key_of
 from lsqproof.proof.verdicts import Shape, Undecided
 
 RECENT = 12  # equations that a later one may follow from
+_NONE: Mapping[Any, Any] = MappingProxyType({})
 MOST_DEFINITIONS = 300  # behind one claim
 
 
@@ -145,11 +151,30 @@ class Knowledge:
         bases = set(map(base, names))
         return sorted(self._models, key=lambda model: bases.isdisjoint(model.bases))
 
+    def objectives_of(self, model: Model) -> list[Objective]:
+        """Least squares for a stated model: weighted by its errors' covariance, then ordinary."""
+        noise = self.noises.get(model.noise.name) if model.noise else None
+        spread = (
+            [x for x in leaves(noise.variance) if self.kinds.of(x) == "matrix"] if noise else []
+        )
+        residual = model.residual
+        plain = residual.T * residual
+        for index in model.response.names - {model.response.name}:
+            plain = Sum(residual**2, index, ONE, self.size)
+            residual = Vector(residual, index, self.size)
+        trees = [*(residual.T * matrix**-ONE * residual for matrix in spread[:1]), plain]
+        return [Objective(tree, model.parameters, (), model.place) for tree in trees if model.place]
+
+    def follow(self, choice: Choice) -> None:
+        """Note that a link held by these customs, and so not by those that were tried before."""
+        for custom, variant in choice.items():
+            del self.customs[custom][: self.customs[custom].index(variant)]
+
     def reach(
         self,
         trees: Iterable[Node],
-        choice: Choice,
-        preferred: Mapping[Hashable, Fact],
+        choice: Choice = _NONE,
+        preferred: Mapping[Hashable, Fact] = _NONE,
         noises: Collection[str] = (),
     ) -> Reach:
         found = Reach()
@@ -205,14 +230,14 @@ class Knowledge:
             return None
         models = self.models(names)
         for model in sorted(models, key=lambda model: type(model.noise) is not type(leaf)):
-            if model.noise and model.noise.name == leaf.name and not isinstance(leaf, Apply):
-                if self.kinds.of(leaf) != "scalar" or isinstance(leaf, Entry):
-                    return Fact(Relation(model.noise, "=", model.residual), model.place)
+            listed = isinstance(leaf, Entry) or self.kinds.of(leaf) != "scalar"
+            if listed and model.noise and model.noise.name == leaf.name:
+                return Fact(Relation(model.noise, "=", model.residual), model.place)
         for key in keys:
             for fact in self.next_definition(key):
                 return None if self._is_idle(fact, names) else fact
         usual = conventional(leaf, next(iter(models), None), self.outline, self.size, choice)
-        return usual and Fact(usual)
+        return Fact(usual) if usual else None
 
     def _is_idle(self, fact: Fact, names: set[str]) -> bool:
         """Whether it factorises the data, as in A = QR, and none of the factors is in question."""

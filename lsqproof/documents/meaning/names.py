@@ -110,6 +110,10 @@ def rewritten(tree: _N, change: Callable[[Expr], Expr | None]) -> _N:
     return visit(tree) if isinstance(tree, Expr) else tree.map(visit)  # type: ignore[return-value]
 
 
+def replaced(tree: _N, parts: Mapping[Expr, Expr]) -> _N:
+    return rewritten(tree, lambda node: parts.get(node))
+
+
 def renamed(tree: _N, names: Mapping[str, str]) -> _N:
     def change(node: Expr) -> Expr | None:
         if node.names.isdisjoint(names):

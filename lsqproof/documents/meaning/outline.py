@@ -18,7 +18,7 @@ from lsqproof.documents.meaning.names import (
     leaves,
     moments,
     names_in,
-    rewritten,
+    replaced,
     target_of,
 )
 from lsqproof.documents.meaning.statements import Statement
@@ -349,15 +349,7 @@ def lifted(tree: Expr) -> Expr:
     """A formula in a general `x`, at the observation `x_i`."""
     changes: dict[Expr, Expr] = {Symbol(name): Entry(name, (_I,)) for name in "xX"}
     changes |= {node: ONE for node in tree.walk() if isinstance(node, Vector) and node.body is ONE}
-    return rewritten(tree, changes.get)
-
-
-def least_squares(model: Model, size: Expr, metric: Expr | None = None) -> Expr:
-    if isinstance(model.response, Entry) and metric is None:
-        (index,) = model.response.names - {model.response.name}
-        return Sum(model.residual**2, index, ONE, size)
-    residual = model.residual
-    return Mul((residual.T, *([metric] if metric else []), residual))
+    return replaced(tree, changes)
 
 
 def _total(terms: list[Expr]) -> Expr:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from lsqproof.documents.meaning.kinds import Kinds, is_offset, key
+from lsqproof.documents.meaning.knowledge import Knowledge
 from lsqproof.documents.meaning.names import base, is_running, leaves
 from lsqproof.notation.names import emboldened, stem
 from lsqproof.proof.expressions import (
@@ -56,15 +57,14 @@ class Shaped:
 def shaped(
     claim: Relation,
     givens: Iterable[Relation | Noise],
-    kinds: Kinds,
+    knowledge: Knowledge,
     declared: Mapping[str, Shape],
-    size: Expr,
-    dotted: bool = False,
+    dotted: bool,
 ) -> Shaped:
     """Declare each array, and write out broadcasting, squares of vectors and rows of matrices."""
-    solver = _Solver(kinds, declared, dotted)
+    solver = _Solver(knowledge.kinds, declared, dotted)
     written = [solver.given(given) for given in givens]
-    return solver.finish(solver.relation(claim), written, size)
+    return solver.finish(solver.relation(claim), written, knowledge.size)
 
 
 class _Solver:
@@ -273,7 +273,7 @@ class _Solver:
 
     def blocks(self, rows: list[list[tuple[Expr, Shape]]]) -> tuple[Expr, Shape]:
         totals = []
-        for axis, lines in enumerate((rows, list(zip(*rows, strict=False)))):
+        for axis, lines in enumerate((rows, [list(column) for column in zip(*rows, strict=False)])):
             sides = []
             for line in lines:
                 known = [shape[axis] for tree, shape in line if tree is not ZERO] or [ONE]
@@ -306,7 +306,7 @@ class _Solver:
                 ]
                 spare = (x for x in map(Symbol, _SPARE_SIZES) if x.name not in used)
                 letter = next(x for x in chain([size], loose, spare) if x not in taken)
-                if letter in loose or (letter in leaves(claim) and not order[0] in _OBSERVED):
+                if letter in loose or (letter in leaves(claim) and order[0] not in _OBSERVED):
                     self.guess = f"{', '.join(letter.names)} is a size of the matrices"
                 taken.add(letter)
                 self.unite(side, letter)

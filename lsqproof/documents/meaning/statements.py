@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import Literal
 
 from lsqproof.documents.extraction.atoms import KINDS
@@ -52,7 +52,7 @@ class Side:
     text: str
     readings: tuple[Expr, ...]
     error: str | None = None
-    extremum: Literal["", "min", "argmin"] = ""  # the readings are of what is minimised
+    extremum: Literal["min", "argmin"] | None = None  # the readings are of what is minimised
 
     @property
     def tree(self) -> Expr:
@@ -65,6 +65,17 @@ class Link:
     sign: str
     right: Side
     place: Place  # of its row
+
+    @property
+    def is_read(self) -> bool:
+        return bool(self.left.readings and self.right.readings)
+
+    def relations(self) -> list[Relation]:
+        """Its readings, the likeliest first; none if the core does not decide such a sign."""
+        sign = reading.Link("=" if self.sign == "approx" else self.sign, (0, 0))
+        pairs = product(enumerate(self.left.readings), enumerate(self.right.readings))
+        ranked = sorted(pairs, key=lambda pair: pair[0][0] + pair[1][0])
+        return [found for (_, a), (_, b) in ranked if (found := sign.relation(a, b))]
 
 
 @dataclass(eq=False)
@@ -80,6 +91,11 @@ class Statement:
     @property
     def trees(self) -> list[Expr]:
         return [side.tree for side in self.sides if side.readings]
+
+    @property
+    def dotted(self) -> bool:
+        """Whether a product of two vectors may be an inner product."""
+        return any(r"\cdot" in side.text or "·" in side.text for side in self.sides)
 
     @property
     def place(self) -> Place:
@@ -161,18 +177,18 @@ def _statement(text: _Text, context: Context) -> Statement:
         if "=" in text.text:
             statement.fault = error.reason
         return statement
+    if name := _redefined_bar(read):
+        context.names.add(name)
+        read = reading.read_statement(text.text, context)
     statement.facts = read.facts
     starts = [0, *(link.span[1] for link in read.links)]
     for start, side in zip(starts, read.sides, strict=True):
         written = text.text[slice(*side.span)]
-        extremum = next(
-            (kind for at, kind in text.extrema.items() if start - 1 <= at <= side.span[0]), ""
-        )
-        fault = side.error and f"`{written[:60]}` was not read: {side.error.reason}"
+        extrema = (kind for at, kind in text.extrema.items() if start - 1 <= at <= side.span[0])
+        place = text.place(*side.span)
+        fault = f"`{place.text[:60]}` was not read: {side.error.reason}" if side.error else None
         fault = fault if written.strip() else "one side is missing"
-        statement.sides.append(
-            Side(text.place(*side.span), written, side.readings, fault, extremum)
-        )
+        statement.sides.append(Side(place, written, side.readings, fault, next(extrema, None)))
     for link, left, right in zip(read.links, statement.sides, statement.sides[1:], strict=False):
         sign = text.place(*link.span)
         start = left.place.start if left.place.line == sign.line else sign.start
@@ -187,6 +203,16 @@ def _statement(text: _Text, context: Context) -> Statement:
         if first.readings and second.readings and isinstance(first.tree, Symbol):
             _learn_variables(first.tree.name, second.tree, context)
     return statement
+
+
+def _redefined_bar(read: reading.Statement) -> str | None:
+    """The barred name, if the statement defines it as a weighted mean."""
+    match [side.readings[:1] for side in read.sides[:2]]:
+        case [[Mean(Entry(name))], [formula]] if read.links[0].sign in ("=", ":="):
+            sequences = {leaf.name for leaf in leaves(formula) if is_running(leaf)}
+            if name in sequences and sequences - {"x", "y", "X", "Y"}:
+                return rf"\bar{{{name}}}"
+    return None
 
 
 def _learn_variables(name: str, body: Expr, context: Context) -> None:
