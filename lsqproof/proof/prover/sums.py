@@ -102,7 +102,7 @@ def _sum_of_powers(exponent: int, high: Ratio) -> Ratio:
 
 def _shifted(algebra: Algebra, term: Ratio, index: Atom, high: Ratio) -> Ratio | None:
     """Σ f(c + i) and Σ f(c − i) as sums of f(i), which lets sums telescope."""
-    entries = (atom for atom in algebra.atoms_of(term) if atom.kind == "entry")
+    entries = (atom for atom in algebra.atoms_of(term) if atom.kind in ("entry", "word"))
     places = {place for entry in entries for place in entry.parts if index.slot in place.slots}
     if not places:
         return None
