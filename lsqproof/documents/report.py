@@ -16,6 +16,8 @@ VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 LONGEST_ROW = 6  # lines
 WIDTH = 110  # of a quoted line
 _COLOURS = {"proved": 32, "conditional": 36, "assumed": 2, "undecided": 33, "refuted": 31}
+_PLACE_KEYS = ("path", "cell", "line", "end_line", "text")
+_VERDICT_KEYS = ("verdict", "reason", "conditions", "conventions", "counterexample", "suggestion")
 _NOTHING = "Nothing was proved, so this run says nothing for the mathematics."
 
 
@@ -58,8 +60,7 @@ class Claim:
         return f"{self.path}{cell}:{self.line}"
 
     def as_dict(self) -> dict[str, Any]:
-        keys = "path cell line end_line text verdict reason conditions conventions counterexample suggestion"
-        found = {key: getattr(self, key) for key in keys.split()}
+        found = {key: getattr(self, key) for key in (*_PLACE_KEYS, *_VERDICT_KEYS)}
         return {key: value for key, value in found.items() if key != "cell" or value is not None}
 
     def details(self) -> Iterator[tuple[str, str]]:
@@ -133,7 +134,8 @@ class Report:
         counts = self.counts
         tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS)
         unread = f"; {_counted(len(self.errors), 'file')} not read" if self.errors else ""
-        line = f"{_counted(len(self.claims), 'relation')} in {_counted(self.files, 'file')}: {tally}{unread}."
+        scope = f"{_counted(len(self.claims), 'relation')} in {_counted(self.files, 'file')}"
+        line = f"{scope}: {tally}{unread}."
         return line if counts["proved"] else f"{_NOTHING}\n{line}"
 
     def text(self, show: Collection[str] = ("refuted",), colour: bool = False) -> str:
@@ -159,9 +161,8 @@ class Report:
             body = [claim.reason, *(f"{name}: {text}" for name, text in claim.details())]
             body = [claim.location, *body] if claim.cell else body
             message = _escaped("\n".join(body))
-            lines.append(
-                f"::{levels.get(claim.verdict, 'notice')} {where},title=lsqproof {claim.verdict}::{message}"
-            )
+            level = levels.get(claim.verdict, "notice")
+            lines.append(f"::{level} {where},title=lsqproof {claim.verdict}::{message}")
         return "\n".join([*lines, self.summary()])
 
     def __repr__(self) -> str:

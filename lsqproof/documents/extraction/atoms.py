@@ -36,7 +36,7 @@ _FRAMES = re.compile(r"\\(boxed|fbox|displaylines|eqalign|lefteqn|ensuremath|tex
 _STACKED = {"\\overset", "\\underset", "\\stackrel"}
 _HAS_COLUMNS = re.compile(r"\\begin\{(array|alignat\*?|alignedat|IEEEeqnarray\*?|empheq)\}")
 _DECIMAL_COMMA = re.compile(
-    r"[(\[][^()\[\]]*[)\]]|_\{[^{}]*\}|(?<![\d,._^])\d+(,)\d+(?![\d.]|, ?[\d?.])"
+    r"[(\[][^()\[\]]*[)\]]|_\{[^{}]*\}|(?<![\d,._^])\d+(,|\{,\})\d+(?![\d.]|, ?[\d?.])"
 )
 _BRACKETS = {"(": ")", "[": "]", "\\{": "\\}", "（": "）", "\\langle": "\\rangle"}
 
@@ -69,9 +69,9 @@ def _with_decimal_points(tokens: list[Token]) -> list[Token]:
     """`0,5` is a number, except in a list, in brackets and in a subscript."""
     text = "".join(token.text if len(token.text) == 1 else "?" for token in tokens)
     tokens = tokens.copy()
-    for found in _DECIMAL_COMMA.finditer(text):
+    for found in reversed(list(_DECIMAL_COMMA.finditer(text))):
         if found[1]:
-            tokens[found.start(1)] = tokens[found.start(1)]._replace(text=".")
+            tokens[slice(*found.span(1))] = [tokens[found.start(1)]._replace(text=".")]
     return tokens
 
 

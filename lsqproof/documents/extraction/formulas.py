@@ -130,7 +130,9 @@ class Scanner:
         except (OSError, ValueError, RuntimeError) as error:
             raise InputError("it is not a usable file name") from error
         if found is None:
-            raise InputError("no such file" if inside else "it is outside the project folder")
+            raise InputError(
+                "no such file" if inside == paths else "it is outside the project folder"
+            )
         return found
 
 

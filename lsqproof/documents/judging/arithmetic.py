@@ -37,7 +37,7 @@ def compared(link: Link, whole: bool) -> Claim:
     # `10/3 = 3` may be rounded, `0 = 1` is said for effect, and `1,250` is read in two ways.
     divided = not slack and weight(right) <= 2 and re.search(r"frac|/|sqrt|div", link.left.text)
     written = link.place.source.text[link.left.place.start : link.right.place.end]
-    clear = len(link.relations()) == 1 and not re.search(r"\d,\d", written)
+    clear = len(link.relations()) == 1 and not re.search(r"\d\{?,\}?\d", written)
     if (
         near.status == "refuted"
         and whole

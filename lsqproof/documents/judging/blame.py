@@ -66,11 +66,17 @@ class Blame:
 
 def slip(inquiry: Inquiry, roles: Roles, role: Role, sides: list[Which]) -> Blame | None:
     """An edit that makes the link provable."""
-    timeouts = 0
+    timeouts, vanishing = 0, role == "step" and roles.ends_in_zero
     for attempt in _worth_editing(inquiry, role):
         claim = attempt.variant.claim
         if is_example(claim) or not (_is_on_topic(inquiry, attempt) or _is_algebra(claim, role)):
             return None
+        if (
+            attempt.premise.source != "equations"
+            and role == "step"
+            and inquiry.lone_strangers(claim)
+        ):
+            continue
         editor = editor_for(inquiry.knowledge, claim, inquiry.premises.siblings())
         for side, edit, fixed in _fixes(editor, claim, sides):
             if inquiry.is_late or timeouts == MOST_TIMEOUTS:
@@ -81,7 +87,7 @@ def slip(inquiry: Inquiry, roles: Roles, role: Role, sides: list[Which]) -> Blam
                 decision = inquiry.retried(attempt, fixed).decision
                 timeouts += decision.timed_out
                 if decision.status == "proved" and (
-                    roles.ends_in_zero or not _is_idle(inquiry, attempt, edit, fixed)
+                    vanishing or not _is_idle(inquiry, attempt, edit, fixed)
                 ):
                     return Blame(attempt, side, edit)
     return None

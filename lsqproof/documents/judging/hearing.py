@@ -152,6 +152,7 @@ class _Hearing:
             return self._refuted(k, fault)
         # A special case excuses too much, such as any sign of a term in x̄, to be tried sooner.
         cases = premises.combined(provisos.special_cases(premises), grounds)
+        cases = iter(()) if inquiry.lone_strangers(inquiry.claim) else cases
         if found := inquiry.search(premises.grounds) or inquiry.search(cases, "first"):
             itself = found.premise.source == "special case" and not leaves(link.right.tree)
             return self._left_open(k, link) if itself and k == 0 else self._held(k, found)
@@ -188,8 +189,10 @@ class _Hearing:
             bridge = self._inquiry(*replace(link, right=after[0].right).relations())
             if fault := blame.between_equals(inquiry, bridge):
                 return fault
-        fault = blame.plain_falsity(inquiry, self.roles.of(k))
-        return fault or blame.misshapen(self.knowledge, link.right.tree, self.statement.dotted)
+        if fault := blame.plain_falsity(inquiry, self.roles.of(k)):
+            coded = inquiry.search(provisos.codings(inquiry.premises), "first")
+            return None if coded or inquiry.stalled else fault
+        return blame.misshapen(self.knowledge, link.right.tree, self.statement.dotted)
 
     def _refuted(self, k: int, fault: Blame) -> Claim:
         link, edit, claim = self.links[k], fault.edit, fault.attempt.variant.claim

@@ -173,7 +173,12 @@ class Inquiry:
         else:
             hasty = near is not None or premise.source in ("excuse", "special case")
             seconds = HASTY_SECONDS if hasty else SECONDS
-            decision = decide(problem.claim, problem.givens, seconds=seconds, refute=near is None)
+            decision = decide(
+                problem.claim,
+                problem.givens,
+                seconds=seconds,
+                refute=not hasty or premise.source == "excuse",
+            )
         if decision.clash and hypotheses and self._shaped(claim, givens[: len(definitions)]).fits:
             decision = Decision("undecided", "the earlier equations are of other shapes")
         return Attempt(variant, premise, decision, reach, problem, tuple(bounds))
@@ -246,6 +251,11 @@ class Inquiry:
             )
             if observed or not (inside & random or (fixed and inside <= knowledge.understood)):
                 raise Undecided(f"no model says how {unicode(moment.arguments[0])} varies")
+
+    def lone_strangers(self, claim: Relation) -> set[str]:
+        """The names that nothing explains, and that only one side has."""
+        left, right = (self.knowledge.reach([side]).names for side in (claim.left, claim.right))
+        return {name for name in left ^ right if base(name) not in self.knowledge.understood}
 
     def declarations(self) -> list[Declaration]:
         problems = [attempt.shaped for attempt in self.attempts if attempt.shaped]

@@ -2,6 +2,7 @@
 
 from lsqproof.documents.judging.blame import Blame
 from lsqproof.documents.judging.inquiry import Attempt
+from lsqproof.documents.judging.slips import Edit
 from lsqproof.documents.meaning.names import is_running, leaves
 from lsqproof.documents.report import Claim, Verdict
 from lsqproof.documents.sources import Place
@@ -67,9 +68,16 @@ def refuted(blame: Blame, place: Place, side: Place) -> Claim:
         (*attempt.premise.conditions, *attempt.variant.notes, *_shapes(attempt)),
         _conventions(attempt),
         describe_counterexample(found) if found else None,
-        f"write {latex(edit.new)} for {latex(edit.old)}" if edit else None,
+        _suggestion(edit) if edit else None,
         side,
     )
+
+
+def _suggestion(edit: Edit) -> str:
+    new, old = latex(edit.new), latex(edit.old)
+    if edit.slip == "sign" and edit.new is not edit.whole:
+        new, old = (text if text.startswith("-") else f"+{text}" for text in (new, old))
+    return f"write {new} for {old}"
 
 
 def _free(tree: Expr) -> set[str]:

@@ -65,14 +65,9 @@ def special_cases(premises: Premises) -> Iterator[Premise]:
     for group in dict.fromkeys([*((x,) for x in data), tuple(data)]):
         centred = [(Mean(x, "i", size), ZERO) for x in group]
         yield from _provided("special case", group, "centred", *centred)
-    for x in (x for x in sequences if x.name not in ("y", "Y")):
-        yield from _provided("special case", [x], "an indicator", (x**2, x))
-        for total in (size, ONE):
-            squares, centred = Sum(x**2, "i", ONE, size), [(Mean(x, "i", size), ZERO)]
-            yield from _provided("special case", [x], "standardised", *centred, (squares, total))
-        if x not in data:
-            total = Sum(x, "i", ONE, size)
-            yield from _provided("special case", [x], "scaled to sum to 1", (total, ONE))
+    for weights in (x for x in sequences if x.name in ("w", "p")):
+        total = Sum(weights, "i", ONE, size)
+        yield from _provided("special case", [weights], "scaled to sum to 1", (total, ONE))
     for design in ground:
         if (
             design.name in kinds.tall
@@ -86,6 +81,15 @@ def special_cases(premises: Premises) -> Iterator[Premise]:
             balance = Relation(Vector(ONE, "i", size).T * model.residual, "=", ZERO)
             said, facts = "the model has an intercept", (premises.as_estimated(Fact(balance)),)
             yield Premise("special case", f"holds if {said}", facts, conditions=(said,))
+
+
+def codings(premises: Premises) -> Iterator[Premise]:
+    """Rarer special cases, which matter only where nothing else speaks for a link."""
+    x, size = Entry("x", (_I,)), premises.knowledge.size
+    yield from _provided("special case", [x], "an indicator", (x**2, x))
+    for total in (size, size - 1, ONE):
+        moments = (Mean(x, "i", size), ZERO), (Sum(x**2, "i", ONE, size), total)
+        yield from _provided("special case", [x], "standardised", *moments)
 
 
 def degenerate_cases(premises: Premises) -> Iterator[Premise]:

@@ -104,7 +104,9 @@ class Editor:
         if not isinstance(parent, Pow) and not isinstance(node, Number | Neg | Pow):
             if scalar and (isinstance(parent, Sum | Div) or not isinstance(node, Mul | Div)):
                 yield "power", node**2
-            elif self.kinds.of(node) == "matrix" and not isinstance(parent, Call):
+            elif self.kinds.of(node) == "matrix" and not (
+                isinstance(parent, Call) or _is_transposed(node)
+            ):
                 yield "power", node**-ONE
         if not scalar and not isinstance(node, Neg) and not _is_transposed(parent):
             yield "transpose", node.children[0] if _is_transposed(node) else node.T

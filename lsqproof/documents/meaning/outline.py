@@ -313,6 +313,8 @@ class Outline:
             if product is None:
                 return None
             tree = Sum(residual**2, product.index, product.low, product.high)
+        if isinstance(tree, Call) and tree.function == "norm":
+            tree = tree**2
         facts, ground = self._behind(position, tree, unknown)
         variables = variables_in(ground)
         self.parameters |= {base(leaf.name) for leaf in variables}

@@ -171,6 +171,8 @@ def _statement(text: _Text, context: Context) -> Statement:
     if local.sized:
         context.size = local.size
     statement = Statement(text.chain, context.size, local.bold, fault=text.chain.fault)
+    if statement.fault:
+        return statement
     try:
         read = reading.read_statement(text.text, context)
     except ReadError as error:
