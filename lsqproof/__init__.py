@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from lsqproof.claims.proving import prove as prove
     from lsqproof.claims.verdict import Verdict as Verdict
     from lsqproof.datasets.tables import read_table as read_table
+    from lsqproof.derivation.deriving import derive as derive
     from lsqproof.documents.checking import check as check
     from lsqproof.documents.checking import check_text as check_text
-    from lsqproof.derivation.deriving import derive as derive
     from lsqproof.errors import InputError as InputError
     from lsqproof.fitting.fits import fit as fit
     from lsqproof.solvers.exact import Accumulator as Accumulator

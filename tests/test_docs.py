@@ -11,7 +11,17 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-NEEDS = {"octave": r"octave", "pdflatex": r"\.pdf\b"}
+REAL_PAGE = ROOT.parent / "shared" / "documents" / "slr-olsdist.md"
+# What an example needs, by a word in its command.
+ABSENT = {
+    word: need
+    for word, need, present in [
+        ("octave", "octave", shutil.which("octave")),
+        (".pdf", "pdflatex", shutil.which("pdflatex")),
+        (REAL_PAGE.name, "../shared", REAL_PAGE.exists()),
+    ]
+    if not present
+}
 
 
 def blocks(page, language):
@@ -27,14 +37,19 @@ def run(line, folder):
 
 @pytest.fixture
 def folder(tmp_path):
-    return shutil.copytree(ROOT / "docs" / "examples", tmp_path / "examples")
+    copy = shutil.copytree(ROOT / "docs" / "examples", tmp_path / "examples")
+    if REAL_PAGE.exists():
+        shutil.copy(REAL_PAGE, copy)
+    return copy
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
 def test_python_examples(page, folder):
-    (folder / "page.py").write_text("\n".join(blocks(page, "python")), encoding="utf-8")
-    result = run([sys.executable, "page.py"], folder)
-    assert result.returncode == 0, result.stderr
+    code = "\n".join(blocks(page, "python"))
+    (folder / "page.py").write_text(code, encoding="utf-8")
+    runner = ["-m", "pytest", "-q"] if "\ndef test_" in code else []
+    result = run([sys.executable, *runner, "page.py"], folder)
+    assert result.returncode == 0, result.stdout + result.stderr
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "console")], ids=lambda p: p.name)
@@ -42,9 +57,7 @@ def test_console_examples(page, folder):
     absent = set()
     for example in re.split(r"^\$ ", "\n".join(blocks(page, "console")), flags=re.M)[1:]:
         line, shown = re.match(r"((?:.*\\\n)*.*)\n?((?s:.*))", example).groups()
-        if lacking := {
-            p for p, use in NEEDS.items() if re.search(use, line) and not shutil.which(p)
-        }:
+        if lacking := {need for word, need in ABSENT.items() if word in line}:
             absent |= lacking
             continue
         result = run(["bash", "-c", line], folder)
@@ -54,7 +67,7 @@ def test_console_examples(page, folder):
         for part in re.split(r"\.\.\.|\n", shown):
             assert " ".join(part.split()) in printed, line
     if absent:
-        pytest.skip(f"the other examples ran, but {', '.join(sorted(absent))} is not installed")
+        pytest.skip(f"the other examples ran, but {', '.join(sorted(absent))} is absent")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
