@@ -9,6 +9,7 @@ from pathlib import Path
 from lsqproof.documents.extraction.formulas import Formula, Scanner
 from lsqproof.documents.extraction.rows import chains
 from lsqproof.documents.judging.hearing import judge
+from lsqproof.documents.meaning.amendments import amend
 from lsqproof.documents.meaning.knowledge import Knowledge
 from lsqproof.documents.meaning.statements import Statement, read_chains
 from lsqproof.documents.report import Claim, Report
@@ -93,6 +94,7 @@ def _formulas(sources: list[Source], scanner: Scanner) -> list[Formula]:
 
 def _check(sources: list[Source], scanner: Scanner, report: Report) -> None:
     statements = read_chains(chains(_formulas(sources, scanner)))
+    amend(statements)
     knowledge = Knowledge(statements)
     for position, statement in enumerate(statements):
         for claim in _judged(knowledge, position, statement):

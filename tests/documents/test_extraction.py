@@ -135,6 +135,7 @@ def test_input_is_followed_once_and_stays_in_the_project(tmp_path):
     assert [(claim.path, claim.line) for claim in report.claims] == [(str(project / "a.tex"), 2)]
     assert ["outside the project" in note for note in report.notes] == [True, True]
     (project / "link.tex").unlink()
+    (project / "a.tex").write_text((project / "a.tex").read_text().replace(r"\input{main}", ""))
     assert [claim.verdict for claim in check(project).claims] == ["refuted"]
 
 
@@ -181,9 +182,10 @@ def test_a_comment_silences_one_formula(text):
 
 
 PIECES = (
-    r"$ $$ \[ \] { } ( ) [ ] & \\ = = = + - ^ _ , x y X x_i n 2 0 0.5 \sum \frac \bar \hat\beta ^T"
-    r" ^{-1} ^2 \partial \nabla \begin{aligned} \end{aligned} \begin{cases} \end{cases} \left \right"
-    r" \text{a} \def \newcommand #1 % ` ``` > \quad \Rightarrow \sim \in \le E( Q( \min \input .. math::"
+    r"$ $$ \[ \] { } ( ) [ ] & \\ = = = + - ^ _ , x y X x_i n 2 0 0.5 \sum \frac \bar"
+    r" \hat\beta ^T \input .. math:: \left \right \min \le"
+    r" ^{-1} ^2 \partial \nabla \begin{aligned} \end{aligned} \begin{cases} \end{cases}"
+    r" \text{a} \def \newcommand #1 % ` ``` > \quad \Rightarrow \sim \in E( Q("
 )
 
 

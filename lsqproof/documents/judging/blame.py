@@ -181,7 +181,8 @@ def _suits(role: Role, roles: Roles, attempt: Attempt, edit: Edit, fixed: Relati
     rescaled = edit.slip == "sum" or (edit.slip == "factor" and not isinstance(claim.right, Add))
     negated = Neg(claim.right) is fixed.right or Neg(fixed.right) is claim.right
     varied = copied and edit.slip not in ("sign", "transpose", "index")
-    return weight(claim.right) >= SHORT and not (rescaled or negated or varied)
+    telling = weight(claim.right) >= SHORT or (edit.slip == "sign" and not copied)
+    return telling and not (rescaled or negated or varied)
 
 
 def _is_idle(inquiry: Inquiry, attempt: Attempt, edit: Edit, fixed: Relation) -> bool:

@@ -12,8 +12,7 @@ from lsqproof.documents.judging.memory import Record
 from lsqproof.documents.judging.roles import Roles
 from lsqproof.documents.meaning.knowledge import Knowledge
 from lsqproof.documents.meaning.names import base, is_example, leaves, moments, names_in, weight
-from lsqproof.documents.meaning.outline import DEFINING
-from lsqproof.documents.meaning.statements import Link, Statement
+from lsqproof.documents.meaning.statements import DEFINING, Link, Statement
 from lsqproof.documents.report import Claim
 from lsqproof.notation.terminal import unicode
 from lsqproof.proof.expressions import ZERO, Derivative, Noise, Relation, Sign, Symbol, call

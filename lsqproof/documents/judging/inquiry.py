@@ -11,6 +11,7 @@ from typing import Literal
 from lsqproof.documents.judging.premises import LONG_CLAIM, Premise, Premises
 from lsqproof.documents.judging.variants import Variant, variants
 from lsqproof.documents.meaning.knowledge import Knowledge, Reach
+from lsqproof.documents.meaning.models import RESIDUALS
 from lsqproof.documents.meaning.names import (
     base,
     has_derivative,
@@ -20,7 +21,6 @@ from lsqproof.documents.meaning.names import (
     replaced,
     weight,
 )
-from lsqproof.documents.meaning.outline import RESIDUALS
 from lsqproof.documents.meaning.shapes import Shaped, shaped
 from lsqproof.notation.names import stem
 from lsqproof.notation.terminal import unicode
@@ -36,6 +36,7 @@ from lsqproof.proof.expressions import (
     Noise,
     Pow,
     Relation,
+    Sum,
     Symbol,
 )
 from lsqproof.proof.verdicts import Decision, Undecided
@@ -255,7 +256,12 @@ class Inquiry:
     def lone_strangers(self, claim: Relation) -> set[str]:
         """The names that nothing explains, and that only one side has."""
         left, right = (self.knowledge.reach([side]).names for side in (claim.left, claim.right))
-        return {name for name in left ^ right if base(name) not in self.knowledge.understood}
+        sizes = [node.high.names for node in claim.walk() if isinstance(node, Sum)]
+        return {
+            name
+            for name in left ^ right
+            if base(name) not in self.knowledge.understood.union(*sizes)
+        }
 
     def declarations(self) -> list[Declaration]:
         problems = [attempt.shaped for attempt in self.attempts if attempt.shaped]

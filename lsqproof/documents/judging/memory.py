@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from lsqproof.documents.judging.roles import differentiated, is_constraint
 from lsqproof.documents.meaning.knowledge import Knowledge
+from lsqproof.documents.meaning.models import RESIDUALS, is_response, lifted
 from lsqproof.documents.meaning.names import (
     Leaf,
     base,
@@ -16,15 +17,8 @@ from lsqproof.documents.meaning.names import (
     names_in,
     target_of,
 )
-from lsqproof.documents.meaning.outline import (
-    DEFINING,
-    RESIDUALS,
-    Fact,
-    is_response,
-    is_stated_moment,
-    lifted,
-)
-from lsqproof.documents.meaning.statements import Side, Statement
+from lsqproof.documents.meaning.outline import Fact, is_stated_moment
+from lsqproof.documents.meaning.statements import DEFINING, Side, Statement
 from lsqproof.documents.report import Verdict
 from lsqproof.proof.expressions import (
     ONE,

@@ -10,6 +10,7 @@ from typing import Literal
 
 from lsqproof.documents.meaning.conventions import CUSTOMS, closed_forms, custom_of
 from lsqproof.documents.meaning.knowledge import Knowledge
+from lsqproof.documents.meaning.models import RESIDUALS, Model
 from lsqproof.documents.meaning.names import (
     Leaf,
     base,
@@ -21,7 +22,7 @@ from lsqproof.documents.meaning.names import (
     target_of,
     weight,
 )
-from lsqproof.documents.meaning.outline import RESIDUALS, Fact, Model, Objective
+from lsqproof.documents.meaning.outline import Fact, Objective
 from lsqproof.notation.names import stem
 from lsqproof.proof.expressions import ZERO, At, Derivative, Expr, Node, Noise, Relation, Symbol
 from lsqproof.proof.statement.givens import key_of, unsquared

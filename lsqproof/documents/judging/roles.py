@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from lsqproof.documents.meaning.knowledge import Knowledge
+from lsqproof.documents.meaning.models import RESIDUALS, is_response
 from lsqproof.documents.meaning.names import (
     Leaf,
     base,
@@ -16,8 +17,7 @@ from lsqproof.documents.meaning.names import (
     target_of,
     weight,
 )
-from lsqproof.documents.meaning.outline import DEFINING, RESIDUALS, is_response
-from lsqproof.documents.meaning.statements import Link, Statement
+from lsqproof.documents.meaning.statements import DEFINING, Link, Statement
 from lsqproof.proof.expressions import (
     ZERO,
     Add,

@@ -71,7 +71,7 @@ class Editor:
     def _within(self, node: Expr, parent: Expr | None, bound: tuple[str, ...]) -> Iterator[Edit]:
         for slip, new in self._changes(node, parent, bound):
             yield Edit(slip, node, new, new)
-        if isinstance(node, Entry | Apply | Mean):
+        if isinstance(node, Entry | Mean):
             return
         binder = isinstance(node, Sum | Product | Vector)
         inner = (*bound, node.index) if isinstance(node, Sum | Product | Vector) else bound
@@ -88,7 +88,9 @@ class Editor:
         self, node: Expr, parent: Expr | None, bound: tuple[str, ...]
     ) -> Iterator[_Change]:
         scalar = self.kinds.of(node) == "scalar"
-        if isinstance(parent, Derivative) and node is parent.variable:
+        if isinstance(parent, Apply) or (
+            isinstance(parent, Derivative) and node is parent.variable
+        ):
             yield from self._symbols(node, bound)
             return
         if parent is None or isinstance(parent, Add | Matrix | Call | Div | Sum):

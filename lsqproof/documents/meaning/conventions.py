@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping
 
+from lsqproof.documents.meaning.models import RESIDUALS, Model
 from lsqproof.documents.meaning.names import Leaf, renamed
-from lsqproof.documents.meaning.outline import RESIDUALS, Model, Outline
+from lsqproof.documents.meaning.outline import Outline
 from lsqproof.proof.expressions import (
     ONE,
     Add,

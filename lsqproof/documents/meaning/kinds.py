@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import filterfalse
+from itertools import filterfalse, pairwise
 from typing import Literal
 
 from lsqproof.documents.meaning.names import base, is_capital, is_running, leaves, target_of
@@ -41,6 +41,7 @@ _KINDS = {form: kind for kind, form in _FORMS.items()}
 _USUAL_SCALARS = {r"\pi", r"\sigma", r"\lambda", r"\eta", "n", "m", "N", "s"}
 _DESIGNS = {"X", "A", "H", "Z", "J", r"\Phi"}
 _COEFFICIENTS = {r"\beta", r"\theta", "w", "b"}
+_X = Symbol("X")
 _OF_MATRICES = ("det", "tr", "rank", "pinv", "frobenius")
 
 
@@ -67,7 +68,7 @@ class Kinds:
         self._firm: set[str] = set()  # told by the statement in hand
         self._wide: set[str] = set()  # capitals that cannot be vectors
         self._coefficients: set[str] = set()  # that follow X, as in Xβ
-        self.tall: set[str] = set()  # matrices that there is no reason to think square
+        self.tall = {"X"}  # matrices that there is no reason to think square
         for statement in statements:
             for tree in statement.trees:
                 self._survey(tree)
@@ -75,27 +76,25 @@ class Kinds:
         first: dict[str, Kind] = {}
         for statement in statements:
             self.learn(statement)
-            first = {name: self.known[name] for name in self._firm - first.keys()} | first
+            first |= {name: self.known[name] for name in self._firm if name not in first}
         self.known |= first
 
     def _survey(self, tree: Expr) -> None:
         for node in tree.walk():
             match node:
                 case Mul(factors):
-                    for factor, after in zip(factors, factors[1:], strict=False):
-                        if isinstance(factor, Symbol) and after is not factor.T:
-                            scaled = isinstance(after, Pow) and not is_inverse(after)
-                            self._wide |= set() if scaled else {factor.name}
-                        if factor is Symbol("X") and isinstance(after, Symbol):
-                            if base(after.name) in _COEFFICIENTS:
-                                self._coefficients.add(base(after.name))
+                    for factor, after in pairwise(factors):
+                        scaled = isinstance(after, Pow) and not is_inverse(after)
+                        if isinstance(factor, Symbol) and after is not factor.T and not scaled:
+                            self._wide.add(factor.name)
+                        if factor is _X and isinstance(after, Symbol):
+                            self._coefficients |= {base(after.name)} & _COEFFICIENTS
                 case Pow(Symbol(name)) if is_inverse(node):
                     self._wide.add(name)
                 case Pow(body) if is_inverse(node):
                     parts = set(body.walk())
                     both = (p for p in parts if isinstance(p, Symbol) and p.T in parts)
                     self.tall |= {part.name for part in both if stem(part.name) in _DESIGNS}
-        self.tall.add("X")
 
     def learn(self, statement: Statement) -> None:
         self._firm = set()
@@ -110,10 +109,10 @@ class Kinds:
         nodes = [node for tree in trees for node in tree.walk()][::-1]
         for node in nodes:
             self._operands(node)
-        if Symbol("X").T in nodes or (Symbol("X") in nodes and self.named("X") == "matrix"):
-            for row in (node for node in nodes if isinstance(node, Entry) and is_running(node)):
-                if row.name == "x" and not any(isinstance(node, Matrix | Mean) for node in nodes):
-                    self._mark(row, "column", firmly=True)
+        listed = any(isinstance(node, Matrix | Mean) for node in nodes)
+        if _X in nodes and self.of(_X) == "matrix" and not listed:  # beside X, x_i is its row
+            for row in (node for node in nodes if isinstance(node, Entry) and node.name == "x"):
+                self._mark(row, "column", firmly=is_running(row))
         for node in nodes:
             self._scalars(node)
         for _ in range(2):
@@ -141,7 +140,7 @@ class Kinds:
             case Mul(factors):
                 return self._product(map(self.of, factors))
             case Call("transpose" | "pinv", (body,)):
-                return _KINDS[_FORMS[self.of(body)][::-1]]  # type: ignore[index]
+                return _KINDS[_FORMS[self.of(body)][::-1]]
             case Call("Var" | "Cov" | "diag", (body, *_)):
                 return "scalar" if self.of(body) == "scalar" else "matrix"
             case Derivative(body, variable):
@@ -209,65 +208,51 @@ class Kinds:
         return False
 
     def _factors(self, factors: tuple[Expr, ...]) -> None:
-        for before, after in zip(factors, factors[1:], strict=False):
+        """Scalars are written first, so what follows a matrix or a row is an array."""
+        for before, after in pairwise(factors):
+            design = before is _X or (is_running(before) and "x" in before.names)
             if (
                 isinstance(before, Symbol)
                 and is_capital(before.name)
                 and self.of(after) != "scalar"
             ):
                 self._mark(before, "matrix", firmly=False)
-            elif isinstance(after, Symbol) and base(after.name) in self._coefficients:
-                if before is Symbol("X") or (is_running(before) and before.names >= {"x"}):
-                    self._mark(before, "matrix", firmly=True)
-                    self._mark(after, "column", firmly=True)
-            if _FORMS[self.of(before)][1] and not isinstance(before, Identity):
-                numbered = isinstance(after, Symbol) and "_" in after.name
-                last = after is factors[-1] and not numbered
-                self._mark(
-                    after,
-                    "matrix",
-                    firmly=last and self.of(before) == "row" or last and isinstance(after, Symbol),
+            elif design and isinstance(after, Symbol) and base(after.name) in self._coefficients:
+                self._mark(before, "matrix", firmly=True)
+                self._mark(after, "column", firmly=True)
+            if self.of(before) in ("matrix", "row") and not isinstance(before, Identity):
+                plain = (
+                    "_" not in after.name if isinstance(after, Symbol) else self.of(before) == "row"
                 )
+                self._mark(after, "matrix", firmly=plain and after is factors[-1])
 
     def _alike(self, parts: Iterable[Expr]) -> None:
         kinds = {self.of(part) for part in parts}
         if kind := next((k for k in ("column", "row", "matrix") if k in kinds), None):
             for part in filterfalse(is_offset, parts):
-                self._mark(part, kind, firmly=False)  # type: ignore[arg-type]
+                self._mark(part, kind, firmly=False)
 
     def _equated(self, trees: list[Expr]) -> None:
         if len(trees) > 1 and isinstance(target := target_of(trees[0]), Symbol):
             kind = self.of(trees[1])
             self._wide |= {target.name} if kind == "matrix" else set()
-            told = any(
-                key(x) in self.known for x in leaves(trees[1]) if isinstance(x, Symbol | Entry)
-            )
-            if target is trees[0] and target.name not in self._firm and (told or kind != "scalar"):
-                # A slip in the formula of a known vector does not make it something else.
-                if "scalar" in (kind, self.known.get(target.name, "scalar")):
-                    self._set(target.name, kind)
+            named = (x for x in leaves(trees[1]) if isinstance(x, Symbol | Entry))
+            told = kind != "scalar" or any(key(leaf) in self.known for leaf in named)
+            # A slip in the formula of a known vector does not make it a row or a matrix.
+            changes = "scalar" in (kind, self.known.get(target.name, "scalar"))
+            if told and changes and target is trees[0] and target.name not in self._firm:
+                self._set(target.name, kind)
         self._alike(trees)
 
     def _mark(self, tree: Expr, kind: Kind, firmly: bool, alone: bool = False) -> None:
-        """Note that the tree is no scalar. Unless `firmly`, what is known of its names stands."""
+        """Note that the tree is no scalar.
+
+        Unless `firmly`, what is known of its names stands. A name that is `alone` under a transpose
+        or a norm is an array even if it is spelled like a scalar.
+        """
         match tree:
-            case Symbol(name) | Entry(name, (_,)):
-                old = self.known.get(key(tree))
-                usual = stem(name) in _USUAL_SCALARS or name.startswith((r"\mathrm", r"\bar"))
-                if (usual and not alone) or (
-                    old == "scalar" and (not firmly or key(tree) in self._firm and not alone)
-                ):
-                    return
-                if isinstance(tree, Entry) and not (firmly or stem(name) in "xX"):
-                    return
-                narrow = stem(name) == "Y" or (kind == "column" and name not in self._wide)
-                big = is_capital(name) and isinstance(tree, Symbol)
-                if old in (None, "scalar") or (old == "matrix" and narrow and big and not alone):
-                    self._set(key(tree), "matrix" if big and not narrow else "column")
-                    if base(name) != name:
-                        self.known.setdefault(base(name), self.known[key(tree)])
-                elif firmly:
-                    self._firm.add(key(tree))
+            case Symbol() | Entry(_, (_,)):
+                self._mark_name(tree, kind, firmly, alone)
             case Neg(body) | Div(body) | Sum(body) | Call("E", (body,)):
                 self._mark(body, kind, firmly, alone and not isinstance(tree, Sum))
             case Call("Var" | "Cov", arguments):
@@ -280,9 +265,23 @@ class Kinds:
                 capitals = [f for f in factors if isinstance(f, Symbol) and is_capital(f.name)]
                 for capital in capitals:
                     self._mark(capital, "matrix", firmly=firmly)
-                if self.of(tree) == "scalar" or (kind == "column" and self.of(tree) == "matrix"):
-                    if (
-                        all(self.of(factor) == "scalar" for factor in factors)
-                        or self.of(tree) == "matrix"
-                    ):
-                        self._mark(factors[-1], kind, firmly=False)
+                plain = all(self.of(factor) == "scalar" for factor in factors)
+                if plain or (kind == "column" and self.of(tree) == "matrix"):
+                    self._mark(factors[-1], kind, firmly=False)
+
+    def _mark_name(self, leaf: Symbol | Entry, kind: Kind, firmly: bool, alone: bool) -> None:
+        name, old = leaf.name, self.known.get(key(leaf))
+        usual = stem(name) in _USUAL_SCALARS or name.startswith((r"\mathrm", r"\bar"))
+        settled = old == "scalar" and key(leaf) in self._firm
+        if (usual or settled) and not alone:
+            return
+        if not firmly and (old == "scalar" or (isinstance(leaf, Entry) and stem(name) not in "xX")):
+            return
+        narrow = stem(name) == "Y" or (kind == "column" and name not in self._wide)
+        capital = is_capital(name) and isinstance(leaf, Symbol)
+        if old in (None, "scalar") or (old == "matrix" and narrow and capital and not alone):
+            self._set(key(leaf), "matrix" if capital and not narrow else "column")
+            if base(name) != name:
+                self.known.setdefault(base(name), self.known[key(leaf)])
+        elif firmly:
+            self._firm.add(key(leaf))

@@ -11,6 +11,7 @@ from typing import Any
 
 from lsqproof.documents.meaning.conventions import CUSTOMS, Choice, conventional, usual_model
 from lsqproof.documents.meaning.kinds import Kinds
+from lsqproof.documents.meaning.models import Model
 from lsqproof.documents.meaning.names import (
     Leaf,
     base,
@@ -20,7 +21,7 @@ from lsqproof.documents.meaning.names import (
     renamed,
     target_of,
 )
-from lsqproof.documents.meaning.outline import JUST_AHEAD, Fact, Model, Objective, Outline
+from lsqproof.documents.meaning.outline import JUST_AHEAD, Fact, Objective, Outline
 from lsqproof.documents.meaning.statements import Statement
 from lsqproof.notation.names import stem
 from lsqproof.proof.expressions import (

@@ -77,7 +77,8 @@ def target_of(side: Expr) -> Leaf | None:
     leaf = unsquared(side)
     if isinstance(leaf, Apply):
         plain = all(isinstance(unsquared(part), Symbol | Entry) for part in leaf.arguments)
-        return leaf if plain and leaf is side else None
+        distinct = len(set(leaf.arguments)) == len(leaf.arguments)
+        return leaf if plain and distinct and leaf is side else None
     return leaf if isinstance(leaf, Symbol | Entry) and leaf.name != r"\pi" else None
 
 

@@ -4,54 +4,49 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from lsqproof.documents.meaning.kinds import Kinds, is_inverse
+from lsqproof.documents.meaning.kinds import Kinds
+from lsqproof.documents.meaning.models import (
+    Model,
+    in_matrices,
+    is_response,
+    model_of_residual,
+    stated_model,
+    unknowns,
+)
 from lsqproof.documents.meaning.names import (
     Leaf,
     base,
-    has_derivative,
     hatted,
     is_running,
     leaves,
     moments,
     names_in,
-    replaced,
     target_of,
 )
-from lsqproof.documents.meaning.statements import Statement
+from lsqproof.documents.meaning.statements import DEFINING, Statement
 from lsqproof.documents.sources import Place
 from lsqproof.notation.names import stem
 from lsqproof.proof.expressions import (
-    ONE,
     TWO,
     Add,
-    Apply,
     Call,
     Derivative,
-    Entry,
     Expr,
     Mul,
     Neg,
-    Noise,
     Pow,
     Product,
     Relation,
     Sum,
     Symbol,
-    Vector,
 )
 from lsqproof.proof.statement.givens import key_of, unsquared
 
-ERRORS = {r"\varepsilon", r"\epsilon"}
-RESIDUALS = ERRORS | {"e", "u", "U", "r", r"\xi"}
-DEFINING = ("=", ":=", "equiv")
-_NEVER_PARAMETERS = {r"\pi", r"\sigma", r"\lambda", "n", "N", "s", "S", "x", "X", "y", "Y", r"\ell"}
 FAR_AHEAD = 60  # statements between a theorem and the objective in its proof
 JUST_AHEAD = 8  # and between a formula and the `where` that explains it
-_I = Symbol("i")
 _T = TypeVar("_T")
 
 
@@ -61,23 +56,6 @@ class Fact:
 
     relation: Relation
     place: Place | None = None
-
-
-@dataclass(frozen=True)
-class Model:
-    response: Symbol | Entry
-    signal: Expr
-    noise: Symbol | Entry | None
-    parameters: tuple[Symbol, ...]
-    place: Place | None
-
-    @cached_property
-    def bases(self) -> set[str]:
-        return {base(parameter.name) for parameter in self.parameters}
-
-    @cached_property
-    def residual(self) -> Expr:
-        return self.response - self.signal
 
 
 @dataclass(frozen=True)
@@ -130,151 +108,62 @@ class Outline:
         sums: list[tuple[int, Expr, Place, list[Symbol]]] = []
         for position, statement in enumerate(statements):
             kinds.learn(statement)
-            self._note(position, statement)
-            for tree, place, unknowns in self._sums_of_squares(statement):
-                sums.append((position, tree, place, unknowns))
-                implied = (self._of_residual(part, place) for part in _squared(tree))
-                if (model := next(filter(None, implied), None)) and statement not in self.stated:
-                    if model.parameters not in [
-                        m.parameters for m in self.models.before(position, 4)
-                    ]:
-                        self.models.add(position, replace(model, place=None))
+            self._note_variables(statement)
+            self._note_model(position, statement)
+            self._note_equation(position, statement)
+            for tree, place, residuals in self._sums_of_squares(statement):
+                sums.append(
+                    (position, tree, place, [x for r in residuals for x in unknowns(r, kinds)])
+                )
+                implied = next(
+                    filter(None, (model_of_residual(r, None, kinds) for r in residuals)), None
+                )
+                known = [model.parameters for model in self.models.before(position, 4)]
+                if implied and implied.parameters not in known and statement not in self.stated:
+                    self.models.add(position, implied)
         kinds.known = start
-        for position, tree, place, unknowns in sums:
-            if objective := self._objective(position, tree, place, unknowns):
-                if [objective.tree] != [o.tree for o in self.objectives.before(position, 1)]:
-                    self.objectives.add(position, objective)
+        for position, tree, place, unknown in sums:
+            objective = self._objective(position, tree, place, unknown)
+            if objective and objective.tree not in (
+                o.tree for o in self.objectives.before(position, 1)
+            ):
+                self.objectives.add(position, objective)
 
     def estimate(self, name: str) -> str:
         """The name under which the document writes a parameter's estimate."""
         return next((n for n in (hatted(name), name + "^{*}") if n in self.names), name)
 
-    def _note(self, position: int, statement: Statement) -> None:
-        for node in (node for tree in statement.trees for node in tree.walk()):
-            if isinstance(node, Derivative) and isinstance(
-                leaf := unsquared(node.variable), Symbol
-            ):
-                self._varied[node.variable] = None
+    def _note_variables(self, statement: Statement) -> None:
+        slopes = (n for tree in statement.trees for n in tree.walk() if isinstance(n, Derivative))
+        for variable in (slope.variable for slope in slopes):
+            if isinstance(leaf := unsquared(variable), Symbol):
+                self._varied[variable] = None
                 if stem(leaf.name) not in "xyXY" or self.kinds.of(leaf) == "column":
                     self.parameters.add(base(leaf.name))
-        if model := self._model(statement):
-            self.models.add(position, model)
-            inputs = set(leaves(model.signal)) - set(model.parameters)
-            if len(inputs) == len(model.parameters) == 1 and self._is_row(inputs.pop()):
-                # The same model for all observations at once.
-                response = Symbol("Y" if "Y" in self.names else model.response.name)
-                signal, noise = (
-                    Symbol("X") * model.parameters[0],
-                    model.noise and Symbol(model.noise.name),
-                )
-                self.models.add(
-                    position, replace(model, response=response, signal=signal, noise=noise)
-                )
+
+    def _note_model(self, position: int, statement: Statement) -> None:
+        if model := stated_model(statement, self.kinds):
             self.stated[statement] = model
-            self.parameters |= {base(parameter.name) for parameter in model.parameters}
-        for link in statement.links[:1]:
-            if link.sign in DEFINING and link.left.readings and link.right.readings:
-                fact = Fact(Relation(link.left.tree, "=", link.right.tree), link.place)
-                target = target_of(link.left.tree)
-                if target and target.name not in link.right.tree.names and leaves(link.right.tree):
-                    if not (
-                        link.right.extremum
-                        or is_response(target)
-                        or is_stated_moment(target, link.right.tree)
-                    ):
-                        self.definitions.setdefault(key_of(target), Timeline()).add(position, fact)
-                elif statement.chain.aside or not statement.chain.formula.display:
-                    self.equations.add(position, fact)
+            self.parameters |= model.bases
+            self.models.add(position, model)
+            if whole := in_matrices(
+                model, "Y" if "Y" in self.names else model.response.name, self.kinds
+            ):
+                self.models.add(position, whole)
 
-    def unknowns(self, tree: Expr) -> list[Symbol]:
-        """The names that stand where the parameters of a linear model do."""
-        found = [x for x in leaves(tree) if isinstance(x, Symbol) and self.kinds.of(x) == "scalar"]
-        found = [x for x in found if stem(x.name) not in _NEVER_PARAMETERS | RESIDUALS]
-        for node in tree.walk():
-            factors = node.factors if isinstance(node, Mul) else node.children
-            if isinstance(node, Mul) or (isinstance(node, Call) and node.function == "inner"):
-                plain = [f.arguments[0] if isinstance(f, Call) else f for f in factors]
-                if any(self.kinds.of(f) == "matrix" or self._is_row(f) for f in plain):
-                    found += [
-                        f
-                        for f in plain
-                        if isinstance(f, Symbol) and self.kinds.of(f) in ("column", "row")
-                        if stem(f.name) not in {"y", "Y", *RESIDUALS}
-                    ]
-        return [x for x in dict.fromkeys(found) if not x.name.startswith((r"\bar", r"\mathrm"))]
+    def _note_equation(self, position: int, statement: Statement) -> None:
+        link = statement.links[0] if statement.links else None
+        if link is None or link.sign not in DEFINING or not link.is_read:
+            return
+        right, target = link.right.tree, target_of(link.left.tree)
+        fact = Fact(Relation(link.left.tree, "=", right), link.place)
+        if target and target.name not in right.names and leaves(right):
+            if not (link.right.extremum or is_response(target) or is_stated_moment(target, right)):
+                self.definitions.setdefault(key_of(target), Timeline()).add(position, fact)
+        elif statement.chain.aside or not statement.chain.formula.display:
+            self.equations.add(position, fact)
 
-    def _is_row(self, factor: Expr) -> bool:
-        return is_running(factor) and self.kinds.of(factor) != "scalar"
-
-    def _model(self, statement: Statement) -> Model | None:
-        for fact in statement.facts:
-            if isinstance(fact, Noise) and is_response(fact.variable):
-                return self._linear(fact.variable, fact.mean, None, statement.place)
-        if not statement.links or not statement.sides[0].readings:
-            return None
-        left = statement.sides[0].tree
-        if statement.links[0].sign not in (*DEFINING, "approx", "sim"):
-            return None
-        for right in statement.trees[1:]:
-            terms = right.terms if isinstance(right, Add) else (right,)
-            if has_derivative(right) or moments(right) or any(map(is_inverse, right.walk())):
-                return None
-            model = None
-            if isinstance(left, Symbol | Entry) and left.name not in right.names:
-                *rest, last = terms
-                noisy = bool(rest) and isinstance(last, Symbol | Entry) and last.name in RESIDUALS
-                observed = (
-                    stem(left.name) in "yY" and "_" not in left.name and "tilde" not in left.name
-                )
-                if noisy and isinstance(last, Symbol | Entry) and (observed or last.name in ERRORS):
-                    model = self._linear(left, _total(rest), last, statement.place)
-                elif observed and not names_in(right) & {"y", "Y"}:
-                    model = self._linear(left, right, None, statement.place)
-                elif is_response(terms[0]):
-                    model = self._of_residual(right, statement.place)
-            elif isinstance(left, Apply) and names_in(*left.arguments[:1]) == {"x"}:
-                model = self._linear(Symbol("y"), right, None, statement.place)
-            if model:
-                return model
-        return None
-
-    def _of_residual(self, residual: Expr, place: Place) -> Model | None:
-        match residual:
-            case Add((response, *rest)) if is_response(response):
-                signal = _total([t.body if isinstance(t, Neg) else Neg(t) for t in rest])
-                return self._linear(response, signal, None, place)
-            case Add((*rest, Neg(response))) if is_response(response):
-                return self._linear(response, _total(rest), None, place)
-        return None
-
-    def _linear(
-        self, response: Expr, signal: Expr, noise: Symbol | Entry | None, place: Place
-    ) -> Model | None:
-        assert isinstance(response, Symbol | Entry)
-        parameters = self.unknowns(signal)
-        name, inputs = base(response.name), set(leaves(signal)) - set(parameters)
-        if not parameters or not inputs or any(x.name.startswith(r"\bar") for x in inputs):
-            return None
-        if isinstance(response, Entry):
-            observed = Entry(name, response.indexes)
-            return (
-                Model(observed, signal, noise, tuple(parameters), place)
-                if is_running(response)
-                else None
-            )
-        if any(self.kinds.of(leaf) == "matrix" for leaf in leaves(signal)):
-            return Model(Symbol(name), signal, noise, tuple(parameters), place)
-        if not names_in(lifted(signal)) - names_in(*parameters) <= {"x", "X"}:
-            return None
-        return Model(
-            Entry(name, (_I,)),
-            lifted(signal),
-            noise and Entry(noise.name, (_I,)),
-            tuple(parameters),
-            place,
-        )
-
-    def _sums_of_squares(self, statement: Statement) -> Iterator[tuple[Expr, Place, list[Symbol]]]:
+    def _sums_of_squares(self, statement: Statement) -> Iterator[tuple[Expr, Place, list[Expr]]]:
         """Sides that are named, minimised, differentiated or shown alone, and hold a residual."""
         named = bool(statement.trees) and target_of(statement.trees[0]) is not None
         for side in statement.sides:
@@ -284,14 +173,13 @@ class Outline:
             offered = named or side.extremum or len(statement.sides) == 1
             for tree in inner or ([side.tree] if offered else []):
                 if not moments(tree) and (residuals := list(_squared(tree))):
-                    unknowns = [x for part in residuals for x in self.unknowns(part)]
-                    yield tree, side.place, unknowns
+                    yield tree, side.place, residuals
 
     def _objective(
-        self, position: int, tree: Expr, place: Place, unknowns: list[Symbol]
+        self, position: int, tree: Expr, place: Place, candidates: list[Symbol]
     ) -> Objective | None:
         """The objective, if it squares the gap between an observation and some parameters."""
-        unknown = {base(leaf.name) for leaf in unknowns} | self.parameters
+        unknown = {base(leaf.name) for leaf in candidates} | self.parameters
 
         def variables_in(ground: list[Leaf]) -> list[Symbol]:
             return [x for x in ground if isinstance(x, Symbol) and base(x.name) in unknown]
@@ -338,24 +226,9 @@ class Outline:
         return list(facts.values()), list(ground)
 
 
-def is_response(leaf: Expr) -> bool:
-    return isinstance(leaf, Symbol | Entry) and leaf.name in ("y", "Y")
-
-
 def is_stated_moment(left: Expr, right: Expr) -> bool:
     """`σ² = Var(ε)` says what the errors are like, and does not define σ."""
     return r"\sigma" in left.names and bool(moments(right))
-
-
-def lifted(tree: Expr) -> Expr:
-    """A formula in a general `x`, at the observation `x_i`."""
-    changes: dict[Expr, Expr] = {Symbol(name): Entry(name, (_I,)) for name in "xX"}
-    changes |= {node: ONE for node in tree.walk() if isinstance(node, Vector) and node.body is ONE}
-    return replaced(tree, changes)
-
-
-def _total(terms: list[Expr]) -> Expr:
-    return Add(tuple(terms)) if len(terms) > 1 else terms[0]
 
 
 def _squared(tree: Expr) -> Iterator[Expr]:

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import accumulate, product
 from typing import Literal
 
 from lsqproof.documents.extraction.atoms import KINDS
 from lsqproof.documents.extraction.macros import spelling
 from lsqproof.documents.extraction.rows import Chain
-from lsqproof.documents.meaning.names import is_running, leaves, moments, names_in, rewritten
+from lsqproof.documents.meaning.names import is_running, leaves, names_in
 from lsqproof.documents.sources import Place
 from lsqproof.notation import reading
 from lsqproof.notation.context import Context
@@ -20,17 +19,15 @@ from lsqproof.notation.names import stem
 from lsqproof.notation.tokens import ReadError
 from lsqproof.proof.expressions import (
     ZERO,
-    Apply,
-    Call,
     Entry,
     Expr,
     Given,
     Mean,
-    Number,
     Relation,
     Symbol,
 )
 
+DEFINING = ("=", ":=", "equiv")
 _GROUP = r"(?:\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*\}|\\[a-zA-Z]+|\w)"
 _FONT = r"(?:\\(?:operatorname|mathop|mathrm|text|rm)\s*\*?|[\s{]|\\[,;! ])*"
 _WORD = rf"{_FONT}(?P<arg>\\?arg[\s}}]*{_FONT})?\\?(?:minimi[sz]e|min|max)(?![a-z])[\s}}]*"
@@ -135,25 +132,16 @@ def read_chains(chains: list[Chain]) -> list[Statement]:
     context = Context(loose=True)
     for text in texts:
         context.survey(text.text)
-    statements = []
-    for text in texts:
-        if _is_worth_reading(text) and not _RANGE.match(text.text):
-            statements.append(_statement(text, context))
-    _name_numbered_entries(statements)
-    _write_out_predictors(statements)
-    for statement in statements:
-        _read_moments_as_sample(statement)
-        statement.links = [
-            replace(link, left=statement.sides[k], right=statement.sides[k + 1])
-            for k, link in enumerate(statement.links)
-        ]
-    return statements
+    return [_statement(text, context) for text in texts if _is_worth_reading(text)]
 
 
 def _is_worth_reading(text: _Text) -> bool:
     chain = text.chain
     related = any(KINDS.get(token.text) == "relation" for token in chain.tokens)
-    return related or bool(chain.fault or text.extrema) or "^" in text.text
+    told = (
+        related or chain.fault or text.extrema or "^" in text.text
+    )  # an objective may stand alone
+    return bool(told) and not _RANGE.match(text.text)
 
 
 def _statement(text: _Text, context: Context) -> Statement:
@@ -164,10 +152,9 @@ def _statement(text: _Text, context: Context) -> Statement:
     context.functions |= local.functions
     if error := _ERROR_FUNCTION.match(text.text):
         local.survey(f"F({error[1]}) = 0")
-        if "F" in local.functions and all(
-            stem(n) in "wab\\theta" for p in local.functions["F"] for n in p.names
-        ):
-            context.functions["E"] = local.functions["F"]
+        variables = local.functions.get("F", ())
+        if variables and set(map(stem, names_in(*variables))) <= {"w", "a", "b", r"\theta"}:
+            context.functions["E"] = variables
     if local.sized:
         context.size = local.size
     statement = Statement(text.chain, context.size, local.bold, fault=text.chain.fault)
@@ -198,7 +185,7 @@ def _statement(text: _Text, context: Context) -> Statement:
         statement.links.append(Link(left, link.sign, right, place))
     for fact in read.facts:
         context.learn(fact)
-    if statement.links and statement.links[0].sign in ("=", ":=", "equiv"):
+    if statement.links and statement.links[0].sign in DEFINING:
         first, second = statement.sides[:2]
         if first.readings:
             context.learn(Relation(first.tree, "=", second.tree if second.readings else ZERO))
@@ -210,7 +197,7 @@ def _statement(text: _Text, context: Context) -> Statement:
 def _redefined_bar(read: reading.Statement) -> str | None:
     """The barred name, if the statement defines it as a weighted mean."""
     match [side.readings[:1] for side in read.sides[:2]]:
-        case [[Mean(Entry(name))], [formula]] if read.links[0].sign in ("=", ":="):
+        case [[Mean(Entry(name))], [formula]] if read.links[0].sign in DEFINING:
             sequences = {leaf.name for leaf in leaves(formula) if is_running(leaf)}
             if name in sequences and sequences - {"x", "y", "X", "Y"}:
                 return rf"\bar{{{name}}}"
@@ -226,88 +213,3 @@ def _learn_variables(name: str, body: Expr, context: Context) -> None:
     stale = names_in(*context.functions.get(name, ())).isdisjoint(body.names)
     if variables and stale and stem(name) in ("J", "L", "Q", "S", "f", r"\mathcal{L}"):
         context.functions[name] = tuple(variables)
-
-
-def _read_moments_as_sample(statement: Statement) -> None:
-    """In a slope `Cov(x, y) / Var(x)`, the moments are those of the sample."""
-
-    def change(node: Expr) -> Expr | None:
-        if isinstance(node, Call) and node.function in ("Var", "Cov"):
-            if all(isinstance(part, Symbol) and part.name in "xyXY" for part in node.arguments):
-                letters = "".join(sorted({name.lower() for name in node.names}))
-                return Symbol("s_{xy}") if letters == "xy" else Symbol(f"s_{{{letters}}}") ** 2
-        return None
-
-    slopes = [Symbol("s_{xy}") / Symbol("s_{x}") ** 2]
-    if any(rewritten(tree, change) in slopes for tree in statement.trees if moments(tree)):
-        statement.sides = [_changed(side, change) for side in statement.sides]
-
-
-def _name_numbered_entries(statements: list[Statement]) -> None:
-    """`β_0` and `β_1` are names of their own; `x_1` is a term of `x_i`."""
-    entries = {
-        leaf
-        for statement in statements
-        for tree in statement.trees
-        for leaf in leaves(tree)
-        if isinstance(leaf, Entry)
-    }
-    sequences = {entry.name for entry in entries if is_running(entry)}
-    sequences -= {e.name for e in entries if e.indexes == (ZERO,) and e.name not in ("x", "y")}
-
-    # `\bar{X}` is the mean of `x_i` if there is no `X_i`.
-    means = {n.body for s in statements for t in s.trees for n in t.walk() if isinstance(n, Mean)}
-    terms = {
-        child.name
-        for statement in statements
-        for node in (node for tree in statement.trees for node in tree.walk())
-        for child in (() if isinstance(node, Mean) else node.children)
-        if isinstance(child, Entry)
-    }
-    cases = {
-        x.name: x.name.swapcase() for x in means if isinstance(x, Entry) and x.name not in terms
-    }
-    cases = {name: other for name, other in cases.items() if other in terms}
-
-    def change(node: Expr) -> Expr | None:
-        match node:
-            case Entry(name, indexes) if name in cases:
-                return Entry(cases[name], indexes)
-            case Entry(name, (Number(place),)) if name not in sequences or place == 0:
-                return Symbol(f"{name}_{{{place}}}")
-        return None
-
-    for statement in statements:
-        statement.sides = [_changed(side, change) for side in statement.sides]
-        statement.facts = tuple(rewritten(fact, change) for fact in statement.facts)
-
-
-def _write_out_predictors(statements: list[Statement]) -> None:
-    """Replace `f(x_i)` by its formula, which shows whether `x_i` is a number or a vector."""
-    predictors: dict[str, tuple[Expr, Expr]] = {}
-
-    def change(node: Expr) -> Expr | None:
-        match node:
-            case Apply(name, (argument, *rest)) if name in predictors and is_running(argument):
-                head, body = predictors[name]
-                variable, *others = head.children
-                if others == rest:
-                    return rewritten(body, lambda part: argument if part is variable else None)
-        return None
-
-    for statement in statements:
-        defining = False
-        match statement.sides:
-            case [Side(readings=[Apply(name, (Symbol() | Entry() as x, *_)) as head, *_]), *others]:
-                defining = statement.links[0].sign in ("=", ":=") if statement.links else False
-                bodies = [s.tree for s in others if s.readings and x in leaves(s.tree)]
-                if defining and bodies and name not in ("p", "P"):
-                    predictors[name] = head, bodies[-1]
-                elif defining and not is_running(x):
-                    predictors.pop(name, None)
-        if predictors:
-            statement.sides[defining:] = [_changed(s, change) for s in statement.sides[defining:]]
-
-
-def _changed(side: Side, change: Callable[[Expr], Expr | None]) -> Side:
-    return replace(side, readings=tuple(rewritten(tree, change) for tree in side.readings))
