@@ -14,6 +14,8 @@ from lsqproof.derivation.output.formulas import fit_the_page
 from lsqproof.derivation.trees import accented, rational, replaced
 from lsqproof.derivation.writer import Writer, listed
 from lsqproof.fitting.fits import fit
+from lsqproof.notation.latex import latex
+from lsqproof.notation.models import Name
 from lsqproof.proof.evaluation import evaluate
 from lsqproof.proof.expressions import ZERO, Expr, Number, Relation
 from lsqproof.solvers.display import counted
@@ -41,7 +43,8 @@ def work_out(
 ) -> Example:
     """`forms` are the unknowns in raw sums."""
     problem, calculus = setting.problem, Calculus(setting)
-    free = tuple(name for name in problem.model.parameters if name.tree in problem.unknowns)
+    names = {name.tree: name for name in problem.model.parameters}
+    free = tuple(names.get(u) or Name(latex(u), latex(u), u) for u in problem.unknowns)
     reduced = replace(
         problem.model, response=problem.target, offset=ZERO, parameters=free, basis=problem.columns
     )
@@ -84,8 +87,8 @@ def work_out(
     _conclude(writer, dict(zip(problem.parameters, values, strict=True)), fitted.is_exact, unique)
     for note in fitted.notes:
         writer.say("{note}", note=note)
-    names = (name.text for name in problem.model.parameters)
-    return Example(writer.steps[0], dict(zip(names, values, strict=True)), unique, fitted.is_exact)
+    texts = (name.text for name in names.values())
+    return Example(writer.steps[0], dict(zip(texts, values, strict=True)), unique, fitted.is_exact)
 
 
 def line_only(setting: Setting, forms: Sequence[Expr], table: Table) -> Example:

@@ -25,6 +25,8 @@ OTHERS = {
     "words": {"model": "age = a*standing_height + b", "data": WORDS, "weights": "w"},
     "five": {"model": "y = a + b*x + c*z + d*x*z + e*x^2"},
     "eleven": {"model": "y = b0" + "".join(f" + b{j}*x^{j}" for j in range(1, 11))},
+    "minus": {"model": "y = k*x - b", "data": {"x": [0, 1, 3], "y": [1, 2, 2]}},
+    "long-term": {"model": "y = a*(" + " + ".join(f"{j}*x^{j}" for j in range(2, 22)) + ")"},
     "unidentifiable": {"model": "y = a*x + b*x"},
 }
 KATEX = """

@@ -47,6 +47,7 @@ MODELS = {
     "y = k*x + b": [X, ONES],
     "y = k*x": [X],
     "y = c": [ONES],
+    "y = k*x - b": [X, [-1] * len(X)],
     "y = a*x + b*z": [X, Z],
     "y = b - k*x/2": [ONES, [-x / 2 for x in X]],
     "y = b0 + b1*x + b2*x^2": [[x**j for x in X] for j in range(3)],

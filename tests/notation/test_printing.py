@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from lsqproof.notation.context import Context
 from lsqproof.notation.escaping import escape_latex, escape_markdown
-from lsqproof.notation.latex import latex, latex_lines, printed_width
+from lsqproof.notation.latex import latex
 from lsqproof.notation.reading import read_expression, read_statement
 from lsqproof.notation.terminal import unicode
 from lsqproof.proof.expressions import (
@@ -112,17 +112,6 @@ def test_negative_numbers_bring_their_own_sign():
     assert latex(k + number(-2) * x + number(Fraction(-1, 3))) == r"k - 2 x_i - \frac{1}{3}"
 
 
-TERMS = Add(tuple(Entry("b", (number(p),)) * Sum(x**p, "i", ONE, n) for p in range(2, 14)))
-
-
-@pytest.mark.parametrize("tree", [TERMS, Sum(TERMS**2, "j", ONE, n)])
-def test_long_sides_are_cut_and_still_read_back(tree):
-    lines = latex_lines(tree, width=40)
-    assert len(lines) > 2
-    assert all(printed_width(line) <= 40 and r"\left" not in line for line in lines)
-    assert read_expression(r" \\ ".join(lines)) is tree
-
-
 HOSTILE = r"\input{x} $a_b^c$ 100% #1 & ~ <b>*x*</b> [l](u) `c` | é ж 斜 β"
 
 
@@ -138,7 +127,7 @@ def test_markdown_shows_users_text_as_it_is(text):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_pdflatex_accepts_what_is_printed(tmp_path):
-    formulas = [latex(Matrix(((k,) * 11,))), *latex_lines(TERMS, 40)]
+    formulas = [latex(Matrix(((k,) * 11,)))]
     formulas += map(latex, random_trees(300))
     body = "\n".join([escape_latex(HOSTILE), *(rf"\[ {formula} \]" for formula in formulas)])
     preamble = r"\documentclass{article}\usepackage{amsmath,amssymb}\begin{document}"

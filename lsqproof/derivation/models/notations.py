@@ -14,7 +14,9 @@ from lsqproof.derivation.trees import (
 )
 from lsqproof.proof.expressions import (
     ONE,
+    TWO,
     ZERO,
+    Derivative,
     Entry,
     Expr,
     Sum,
@@ -80,14 +82,32 @@ def centred(draft: Draft, bars_known: bool) -> System:
     system = System([setting.unknowns[j] for j in places], rows)
     if intercept is None:
         writer.say("The normal equations then read")
+        draft.deduce(system)
+    else:
+        _eliminate(draft, system, intercept, variables[:-1])
+    return system
+
+
+def _eliminate(draft: Draft, system: System, intercept: int, columns: Sequence[Expr]) -> None:
+    writer, b = draft.writer, draft.setting.unknowns[intercept]
+    writer.say(
+        "The equation for {b} says that the deviations have {mean} zero. Take a multiple of it "
+        "from each other equation, and {b} drops out. For any parameters,",
+        b=b,
+    )
+    identities = []
+    for unknown, column, equation in zip(system.unknowns, columns, system.equations, strict=True):
+        slopes = Derivative(draft.Q, unknown) - draft.centre(column) * Derivative(draft.Q, b)
+        left, right = equation.sides
+        identities.append(chain(left, total([right, ONE / TWO * slopes])))
+    writer.show(*identities)
+    if draft.m == 2:
+        writer.say("At a minimum the derivatives vanish, which leaves")
+        draft.deduce(system)
     else:
         writer.say(
-            "The equation for {b} says that the deviations have {mean} zero. Use it to remove {b} "
-            + ("from the other equation:" if draft.m == 2 else "from the other equations:"),
-            b=setting.unknowns[intercept],
+            "At a minimum the brackets with the derivatives vanish, and a linear system is left."
         )
-    draft.deduce(system)
-    return system
 
 
 def _define_centres(draft: Draft, variables: Sequence[Expr], bars_known: bool) -> None:

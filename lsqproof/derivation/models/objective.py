@@ -31,7 +31,7 @@ def state_model(draft: Draft) -> None:
     writer.say(
         "At each of {n} points the model predicts {response} by {right}. The deviation at a "
         "point is what is observed less what is predicted"
-        + ("." if problem.constraints or setting.meanings else ":"),
+        + ("." if problem.bound or setting.meanings else ":"),
         response=model.response,
         right=model.right,
     )
@@ -51,6 +51,12 @@ def state_model(draft: Draft) -> None:
             free=listed(setting.unknowns),
         )
         writer.check(*(chain(replaced(c.left, values), "=", c.right) for c in constraints))
+    elif values:
+        writer.say(
+            "To have an intercept that is added, write {values} for {bound}.",
+            values=listed(values.values()),
+            bound=listed(values),
+        )
     written = less(model.response, model.right)
     if values:
         rows = problem.parameters.values()
@@ -59,7 +65,7 @@ def state_model(draft: Draft) -> None:
     if setting.meanings:
         writer.say("To keep the formulas short, write")
         writer.define(*(chain(*pair) for pair in setting.meanings.items()), packed=True)
-    if problem.constraints or setting.meanings:
+    if values or setting.meanings:
         writer.say("The deviation is then")
     writer.define(chain(draft.d, written, draft.deviation(setting.unknowns)))
     # What follows holds for any values of our letters, and is proved for any.

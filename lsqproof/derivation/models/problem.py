@@ -7,10 +7,10 @@ from fractions import Fraction
 from sympy import QQ
 from sympy.polys.matrices import DomainMatrix
 
-from lsqproof.derivation.trees import combination, factorised, less, terms
+from lsqproof.derivation.trees import Alphabet, combination, factorised, less, terms
 from lsqproof.errors import InputError
 from lsqproof.notation.models import Model, read_constraint
-from lsqproof.proof.expressions import ONE, Expr
+from lsqproof.proof.expressions import ONE, Expr, Symbol
 from lsqproof.solvers.rounding import to_fraction
 
 MOST_PARAMETERS = 12  # a wider determinant does not fit across a page
@@ -23,7 +23,7 @@ class Problem:
 
     model: Model
     constraints: tuple[tuple[tuple[Fraction, ...], Fraction], ...]
-    unknowns: tuple[Expr, ...]  # the parameters that the constraints leave free
+    unknowns: tuple[Expr, ...]  # the parameters that the constraints leave free, up to a sign
     parameters: dict[Expr, Affine]  # every parameter, in terms of the unknowns
     columns: tuple[Expr, ...]
     target: Expr
@@ -59,6 +59,14 @@ def pose(
     trees = [name.tree for name in model.parameters]
     equations = tuple(read_constraint(text, model) for text in constraints)
     free, rows = _eliminate(equations, len(trees))
+    unknowns = [trees[j] for j in free]
+    for place, j in enumerate(free):
+        if basis[j] is -ONE:  # `y = k*x - b` has an intercept, and it is not b
+            taken = (
+                model.response.names | model.right.names | {u for v in unknowns for u in v.names}
+            )
+            unknowns[place] = Symbol(Alphabet(taken).fresh(r"c a \gamma"))
+            rows = [(*row[:place], -row[place], *row[place + 1 :]) for row in rows]
     *columns, shift = (combination(shares, model.basis) for shares in zip(*rows, strict=True))
     penalised = [row for row, f in zip(rows, model.basis, strict=True) if f.names and ridge]
     if ridge and not any(any(row[:-1]) for row in penalised):
@@ -69,7 +77,7 @@ def pose(
     return Problem(
         model,
         equations,
-        tuple(trees[j] for j in free),
+        tuple(unknowns),
         dict(zip(trees, rows, strict=True)),
         tuple(columns),
         target,

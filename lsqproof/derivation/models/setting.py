@@ -33,7 +33,7 @@ class Setting:
         self.problem = problem
         self.unknowns = problem.unknowns
         model = problem.model
-        used = model.response.names | model.right.names
+        used = model.response.names.union(model.right.names, *(u.names for u in self.unknowns))
         self.alphabet = Alphabet({*used, "i"})
         self.n = self.symbol("n N")
         self.weight = self.sequence(f"{problem.weight} w p") if problem.weight else ONE

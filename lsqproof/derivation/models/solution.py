@@ -71,7 +71,7 @@ def solve(draft: Draft, system: System) -> None:
     solved = sorted(forms, key=lambda hat: not forms.keys().isdisjoint(forms[hat].walk()))
     writer.define(*(chain(hat, forms[hat]) for hat in solved), packed=order <= MOST_EXPANDED)
     if bound := setting.problem.bound:
-        writer.say("The constraints give the rest:")
+        writer.say("The substitution that we began with gives the rest:")
         rest = (chain(accented("hat", p), affine(row, draft.hats)) for p, row in bound.items())
         writer.define(*rest, packed=True)
     if draft.m <= MOST_SUBSTITUTED:
@@ -90,7 +90,7 @@ def _sketch(draft: Draft, system: System, D: Symbol) -> None:
     writer.say(
         "So the best {p} is {first}, and likewise up to {q}, which is {last}."
         + " The intercept follows from its own equation." * (len(numerators) < draft.m)
-        + " The constraints give the rest." * bool(draft.setting.problem.bound),
+        + " The substitution gives the rest." * bool(draft.setting.problem.bound),
         p=system.unknowns[0],
         q=system.unknowns[-1],
         first=first / D,

@@ -1,15 +1,17 @@
 """Chains as LaTeX mathematics, for the LaTeX and the Markdown documents alike."""
 
+import re
 from collections.abc import Sequence
 
 from lsqproof.derivation.document import Chain, Display, Step
 from lsqproof.derivation.output.layout import Cell, Page, Piece
 from lsqproof.derivation.output.widths import LINE, SIGN, width
-from lsqproof.notation.latex import latex, latex_lines
+from lsqproof.notation.latex import latex
 from lsqproof.proof.expressions import Node
 
 PAGE = Page(width, LINE, SIGN)
-_LETTERS = 44  # across an indented line
+_FILL = 0.5  # of a line, before the next plus or minus breaks it
+_UNPAIRED = {r"\left(": r"\biggl(", r"\right)": r"\biggr)"}  # which may stand on different lines
 _SIGNS = {"!=": r"\ne", "<=": r"\le", ">=": r"\ge", "succ": r"\succ", "succeq": r"\succeq", "-": ""}
 
 
@@ -37,10 +39,16 @@ def _broken(cell: Cell) -> list[str]:
     """The last resort for a term that is wider than the page: break inside its brackets."""
     if PAGE.fits([[cell]]):
         return [_cell(cell, "&")]
-    ((sign, side),) = cell.pieces
-    first, *rest = latex_lines(side, _LETTERS)
-    opening = _cell(Cell(None, (), cell.indented), "&") + _SIGNS.get(sign, sign)
-    return [f"{opening} {first}", *(f"&\\qquad {line}" for line in rest)]
+    ((_, side),) = cell.pieces
+    text = _cell(cell, "&")
+    budget = len(text) * _FILL * LINE / width(side)  # characters to a line
+    rows, depth = [""], 0
+    for part in re.split(r"(\\begin|\\end|\\left\(|\\right\)|[{}]| [+-] )", text):
+        depth += (part in ("{", r"\begin")) - (part in ("}", r"\end"))
+        if not depth and part in (" + ", " - ") and len(rows[-1]) > budget:
+            rows.append(r"&\qquad")
+        rows[-1] += part if depth else _UNPAIRED.get(part, part)
+    return rows
 
 
 def lines(display: Display) -> list[str]:
