@@ -1,7 +1,6 @@
 """Check documents: from paths or text to a report."""
 
 import os
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +16,7 @@ from lsqproof.documents.sources import Source, documents_in, read_text, sources_
 from lsqproof.errors import InputError
 
 PathLike = str | os.PathLike[str]
-_SILENCER = re.compile(r"(?:<!--|%|\{/\*|\.\.) *lsqproof: *ignore\b")
+_OPENINGS = ("", ".. math::", "```math", "```{math}")  # lines that lie before a formula's own
 
 
 def check(
@@ -118,16 +117,10 @@ def _judged(knowledge: Knowledge, position: int, statement: Statement) -> list[C
 def _is_silenced(claim: Claim, formula: Formula) -> bool:
     """By a comment on one of the row's lines, or on a line of its own above the row or formula."""
     source = claim.place.source
-
-    def line(number: int) -> str:
-        return source.text[slice(*source.bounds(number))] if number > 0 else ""
-
-    if any(_SILENCER.search(line(n)) for n in range(claim.line, claim.place.end_line + 1)):
+    if not (silencers := source.silencers):
+        return False
+    if not silencers.keys().isdisjoint(range(claim.line, claim.place.end_line + 1)):
         return True
     start = formula.place.line
-    above = [
-        n
-        for n in range(start - 1, start - 6, -1)
-        if line(n).strip() not in ("", ".. math::", "```math")
-    ]
-    return any(_SILENCER.match(line(n).strip()) for n in (claim.line - 1, *above[:1]))
+    lines = (n for n in range(start - 1, max(start - 6, 0), -1) if source.line(n) not in _OPENINGS)
+    return any(silencers.get(n) for n in (claim.line - 1, next(lines, 0)))

@@ -21,6 +21,7 @@ SUFFIXES = {
 }
 LARGEST_TEXT = 10 * 2**20
 LARGEST_NOTEBOOK = 100 * 2**20  # most of a notebook is its pictures
+_SILENCER = re.compile(r"(?:<!--|%|\{/\*|\.\.) *lsqproof: *ignore\b")
 _FOREIGN_FOLDERS = {"node_modules", "site-packages", "__pycache__", "_build", "_site"}
 
 
@@ -36,6 +37,15 @@ class Source:
     @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *(found.end() for found in re.finditer("\n", self.text))]
+
+    @cached_property
+    def silencers(self) -> dict[int, bool]:
+        """The lines that have a silencing comment, and whether it stands alone."""
+        lines = {self.line_at(found.start()) for found in _SILENCER.finditer(self.text)}
+        return {number: bool(_SILENCER.match(self.line(number))) for number in lines}
+
+    def line(self, number: int) -> str:
+        return self.text[slice(*self.bounds(number))].strip()
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)

@@ -162,7 +162,10 @@ def _formula(
         source.bounds(source.line_at(opener.start)),
         source.bounds(source.line_at(end - 1)),
     )
-    before, after = text[max(first[0], opener.start - 9) : opener.start], text[end : last[1]][:9]
+    before, after = (
+        text[max(first[0], opener.start - 9) : opener.start],
+        text[end : min(end + 9, last[1])],
+    )
     words = [bool(re.search(r"[^\W\d]", part)) for part in (before, after)]
     # In kramdown, double dollars in the middle of a sentence are inline.
     display = not any(words) if inline else source.syntax == "latex" or not all(words)

@@ -26,6 +26,7 @@ from lsqproof.documents.meaning.names import (
     is_running,
     leaves,
     names_in,
+    target_of,
     weight,
 )
 from lsqproof.documents.meaning.shapes import Shaped, shaped
@@ -78,7 +79,7 @@ def slip(inquiry: Inquiry, roles: Roles, role: Role, sides: list[Which]) -> Blam
         ):
             continue
         editor = editor_for(inquiry.knowledge, claim, inquiry.premises.siblings())
-        for side, edit, fixed in _fixes(editor, claim, sides):
+        for side, edit, fixed in _fixes(editor, attempt, sides):
             if inquiry.is_late or timeouts == MOST_TIMEOUTS:
                 return None
             if _is_telling(inquiry, attempt, edit, fixed) and _suits(
@@ -112,11 +113,15 @@ def _worth_editing(inquiry: Inquiry, role: Role) -> Iterator[Attempt]:
 
 
 def _fixes(
-    editor: Editor, claim: Relation, sides: list[Which]
+    editor: Editor, attempt: Attempt, sides: list[Which]
 ) -> Iterator[tuple[Which, Edit, Relation]]:
+    claim = attempt.variant.claim
     for side in sides:
         tree, other = (claim.left, claim.right) if side == "left" else (claim.right, claim.left)
-        for edit in editor.edits(tree, other)[:MOST_EDITS] if leaves(tree) else ():
+        edits = editor.edits(tree, other) if leaves(tree) else []
+        if attempt.decision.clash:
+            edits.sort(key=lambda edit: edit.slip not in ("transpose", "order"))
+        for edit in edits[:MOST_EDITS]:
             left, right = (edit.whole, other) if side == "left" else (other, edit.whole)
             yield side, edit, Relation(left, claim.sign, right)
 
@@ -162,7 +167,9 @@ def _is_telling(inquiry: Inquiry, attempt: Attempt, edit: Edit, fixed: Relation)
 def _suits(role: Role, roles: Roles, attempt: Attempt, edit: Edit, fixed: Relation) -> bool:
     """Whether the edit would show a slip, and not a second thing to say."""
     claim, source = attempt.variant.claim, attempt.premise.source
-    if role == "step":
+    if role == "step" or (
+        attempt.decision.clash and edit.slip == "transpose" and source == "optimum"
+    ):
         return True
     if fixed.left is fixed.right or (edit.slip == "factor" and r"\lambda" in edit.old.names):
         return False  # a penalty's weight absorbs constants
@@ -174,7 +181,7 @@ def _suits(role: Role, roles: Roles, attempt: Attempt, edit: Edit, fixed: Relati
     if role == "equation":
         return roles.is_derived or weight(claim) > SHORT - 2 * (source == "identity")
     if fixed.left is not claim.left:
-        return edit.slip == "symbol" and source == "optimum" and isinstance(fixed.left, Symbol)
+        return source == "optimum" and target_of(fixed.left) is not None
     if role == "estimate" and source == "optimum":
         return True
     # A name is often defined anew with another scale, sign or power.

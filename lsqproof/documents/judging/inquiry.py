@@ -45,6 +45,7 @@ LINK_SECONDS = 10.0  # to prove a link, and as much again to find what is wrong 
 SECONDS, HASTY_SECONDS = 1.5, 0.6  # of one call to the core
 _OTHER_WAYS = ("optimum", "values", "equations")  # to prove what seems true, and has stalled
 _SIGMA = Symbol(r"\sigma")
+_ROOTS = ("s", "S", "R", _SIGMA.name)  # not negative, if it is their squares that are defined
 
 
 @dataclass(frozen=True)
@@ -73,11 +74,11 @@ class Attempt:
     @property
     def stalled(self) -> bool:
         """Whether the claim may well be true on this ground."""
+        samples, late = self.decision.samples, self.decision.timed_out
+        if self.premise.source in ("identity", "optimum"):
+            return self.status == "undecided" and (samples > 0 or late)
         # Equations that are hard to meet are met only by degenerate data, on which anything holds.
-        enough = 1 if self.premise.source in ("identity", "optimum") else 8
-        return self.status == "undecided" and (
-            self.decision.samples >= enough or self.decision.timed_out
-        )
+        return self.status == "undecided" and samples >= (1 if late else 8)
 
 
 class Inquiry:
@@ -129,7 +130,10 @@ class Inquiry:
         for variant in self.variants if which == "all" else usable[:1] or [self.first]:
             for premise in premises:
                 stalls = [attempt.premise.source for attempt in self.attempts if attempt.stalled]
-                tried = any(a.premise == premise and a.variant == variant for a in self.attempts)
+                # Hypotheses that no example met will not be met in another reading either.
+                same = [attempt for attempt in self.attempts if attempt.premise == premise]
+                unmet = premise.source == "equations" and any(a.is_open and a.shaped for a in same)
+                tried = unmet or any(attempt.variant == variant for attempt in same)
                 if tried or premise.source in stalls:
                     continue
                 if len(stalls) >= patience or (stalls and premise.source not in _OTHER_WAYS):
@@ -207,12 +211,8 @@ class Inquiry:
             found.append(Relation(_SIGMA, ">", ZERO))
         for definition in definitions:
             match definition.left:
-                case Pow(Symbol(name) as root, power) if power is TWO and stem(name) in (
-                    "s",
-                    "S",
-                    _SIGMA.name,
-                ):
-                    found.append(Relation(root, ">=", ZERO))  # a standard deviation
+                case Pow(Symbol(name) as root, power) if power is TWO and stem(name) in _ROOTS:
+                    found.append(Relation(root, ">=", ZERO))
         return found
 
     def _require_understood(self, variant: Variant, premise: Premise) -> None:

@@ -189,8 +189,9 @@ class Record:
         column = is_running(head) and len(head.children) > 1  # x_{i0} = 1
         if not column and (not leaves(tree) or is_example(tree)):
             return False
-        behind = knowledge.reach([tree]).definitions.keys() & knowledge.definitions.keys()
-        return head not in leaves(tree) and key_of(head) not in behind
+        behind = knowledge.reach([tree])
+        again = behind.definitions.get(key_of(head))
+        return head not in (*leaves(tree), *behind.ground) and not (again and again.place)
 
     def _unknowns(self, fact: Fact) -> int:
         names = names_in(fact.relation.right)

@@ -113,7 +113,8 @@ class Roles:
         if chain.remarked or link.left.extremum == "argmin" or link.sign != "=":
             return False
         long = weight(link.left.tree) + weight(link.right.tree) + 1 >= LONG_REMARK
-        return (chain.formula.display and not chain.aside) or k > 0 or self.is_slope or long
+        remark = chain.aside and self.of(k) != "estimate"
+        return (chain.formula.display and not remark) or k > 0 or self.is_slope or long
 
     def _definitions(self, *trees: Expr) -> list[bool]:
         """For each definition behind the trees, whether it is a convention."""

@@ -79,7 +79,7 @@ def variants(premises: Premises, readings: list[Relation]) -> Iterator[Variant]:
     for claim in readings[1:MOST_READINGS]:
         if _scopes(claim) == _scopes(first):
             yield last.noting(f"it is read as {unicode(claim)}", claim=claim, mends=0)
-        else:
+        elif not any(map(_sums_each_term, _differing(first, claim))):
             note = f"the sums reach as far as in {unicode(claim)}"
             yield last.noting(note, "conditional", claim=claim, mends=0)
     yield from _liberties(last, premises)
@@ -118,6 +118,17 @@ def _weighted(node: Expr) -> Expr | None:
     return Sum(weight * node.body, node.index, ONE, node.size) / Sum(
         weight, node.index, ONE, node.size
     )
+
+
+def _differing(first: Relation, other: Relation) -> list[Expr]:
+    return [a for a, b in ((first.left, other.left), (first.right, other.right)) if a is not b]
+
+
+def _sums_each_term(side: Expr) -> bool:
+    """Whether the author gives terms a Σ of their own, so that a term without one is outside."""
+    totals = [node for node in side.walk() if isinstance(node, Add)]
+    summed = [[any(isinstance(n, Sum) for n in term.walk()) for term in t.terms] for t in totals]
+    return any(sum(flags) > 1 for flags in summed)
 
 
 def _scopes(claim: Relation) -> list[int]:

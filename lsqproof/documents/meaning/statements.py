@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate, product
 from typing import Literal
 
@@ -89,12 +90,12 @@ class Statement:
     def trees(self) -> list[Expr]:
         return [side.tree for side in self.sides if side.readings]
 
-    @property
+    @cached_property
     def dotted(self) -> bool:
         """Whether a product of two vectors may be an inner product."""
         return any(r"\cdot" in side.text or "·" in side.text for side in self.sides)
 
-    @property
+    @cached_property
     def place(self) -> Place:
         if not self.chain.tokens:
             return self.chain.formula.place
@@ -130,8 +131,8 @@ class _Text:
 def read_chains(chains: list[Chain]) -> list[Statement]:
     texts = [_Text(chain) for chain in chains]
     context = Context(loose=True)
-    for text in texts:
-        context.survey(text.text)
+    for spelled in dict.fromkeys(text.text for text in texts):
+        context.survey(spelled)
     return [_statement(text, context) for text in texts if _is_worth_reading(text)]
 
 
