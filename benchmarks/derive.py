@@ -7,7 +7,7 @@ from pathlib import Path
 from timing import IMPORTS, LSQPROOF, best_seconds, print_table, process
 
 POINTS = Path(__file__).resolve().parent.parent / "docs" / "examples" / "spring.csv"
-SOLVE_SECONDS = 20
+SOLVE_SECONDS = 15
 # The alternative finds the closed forms, and neither proves nor cross-checks them.
 SYMPY_SOLVE = """
 import sympy
@@ -49,7 +49,7 @@ if __name__ == "__main__":
     base, memory = process(IMPORTS, 5)
     rows = [["`import sympy, numpy`", f"{base:.2f}", "1.0×", f"{memory:.0f}", ""]]
     for name, arguments, target in CASES:
-        seconds, memory = process([*LSQPROOF, "derive", *arguments], 2)
+        seconds, memory = process([*LSQPROOF, "derive", *arguments], 3 if target else 1)
         rows.append([name, f"{seconds:.2f}", f"{seconds / base:.1f}×", f"{memory:.0f}", target])
     rows.append(["`sympy.solve` alone, six parameters", sympy_solve(6), "", "", ""])
     print_table(["process", "seconds", "of the imports", "MB", "target"], rows)

@@ -23,10 +23,11 @@ OTHERS = {
     "sums": {"model": "y = intercept + slope*t", "notation": "sums"},
     "constrained": {"model": "y = a*x + b*z + c", "constraints": "a + b = 1"},
     "words": {"model": "age = a*standing_height + b", "data": WORDS, "weights": "w"},
-    "five": {"model": "y = a + b*x + c*z + d*x*z + e*x^2"},
+    "cubic": {"model": "y = a + b*x + c*x^2 + e*x^3"},
+    "constant": {"model": "y = 2*a + k*x"},
     "eleven": {"model": "y = b0" + "".join(f" + b{j}*x^{j}" for j in range(1, 11))},
     "minus": {"model": "y = k*x - b", "data": {"x": [0, 1, 3], "y": [1, 2, 2]}},
-    "long-term": {"model": "y = a*(" + " + ".join(f"{j}*x^{j}" for j in range(2, 22)) + ")"},
+    "long-term": {"model": "y = a*sin(" + " + ".join(f"{j}*x^{j}" for j in range(2, 22)) + ")"},
     "unidentifiable": {"model": "y = a*x + b*x"},
 }
 KATEX = """

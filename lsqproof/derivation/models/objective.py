@@ -67,9 +67,14 @@ def state_model(draft: Draft) -> None:
         writer.define(*(chain(*pair) for pair in setting.meanings.items()), packed=True)
     if values or setting.meanings:
         writer.say("The deviation is then")
-    writer.define(chain(draft.d, written, draft.deviation(setting.unknowns)))
+    deviation = draft.deviation(setting.unknowns)
+    if setting.meanings and not values:  # the model's own terms stand just above
+        writer.define(chain(draft.d, deviation))
+        writer.check(chain(written, deviation))
+    else:
+        writer.define(chain(draft.d, written, deviation))
     # What follows holds for any values of our letters, and is proved for any.
-    writer.givens = [Relation(draft.d, "=", draft.deviation(setting.unknowns))]
+    writer.givens = [Relation(draft.d, "=", deviation)]
 
 
 def state_objective(draft: Draft) -> None:
