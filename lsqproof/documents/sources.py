@@ -109,7 +109,7 @@ def decode(data: bytes, path: str, syntax: str) -> str:
 
     largest = LARGEST_NOTEBOOK if syntax == "notebook" else LARGEST_TEXT
     if len(data) > largest:
-        raise InputError(f"{path}: larger than the limit of {largest // 2**20} MB")
+        raise InputError(f"{path}: larger than the limit of {largest // 2**20} MiB")
     # Formulas are so dense in symbols that the default tolerance takes them for noise, and
     # the ranking can put a code page above UTF-8.
     matches = from_bytes(data, threshold=1.0)

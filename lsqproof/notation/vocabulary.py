@@ -129,7 +129,7 @@ FUNCTION_WORDS = _spellings(
 ) | {word: f"\\{word}" for word in words("min max arg argmin argmax lim plim sup inf mod tan")}
 NAME_WORDS = words(
     "RSS TSS ESS SSE SSR SST SSM SSTO SSReg SSRes MSE MSR MSS RMSE PRESS VIF WRSS "
-    "SXX SXY SYY Sxx Sxy Syy"
+    "SXX SXY SYY Sxx Sxy Syy SCE SCR SCT SQE SQR SQT SQM SKT"
 )
 PROSE_WORDS = words(
     "and or for all each every any if where with when is are not the iid const constant"

@@ -99,6 +99,9 @@ def test_a_documents_own_definition_wins(verdicts):
         (r"(A B)^{-1} = A^{-1} B^{-1}",),
         (MODEL, r"E[\hat\beta_1] = \hat\beta_1"),
         (LINE, r"\frac{\partial Q}{\partial a} = 2 \sum (y_i - a - b x_i)"),
+        (r"Q = \sum w_i (y_i - a - b x_i)^2", r"e_i = y_i - \hat a - \hat b x_i", r"\sum e_i = 0"),
+        (MODEL, r"\hat\beta_1 = \frac{y_n - y_1}{x_n - x_1}", r"\sum e_i x_i = 0"),
+        (r"So $\sum (x_i - \bar x)^2 = \sum x_i^2$ here.", r"\bar{x} = \sum x_i"),
     ],
 )
 def test_what_is_not_understood_is_not_proved(verdicts, blocks):
@@ -118,6 +121,16 @@ def test_what_is_not_understood_is_not_proved(verdicts, blocks):
         (MATRIX, r"X \beta = y", r"\beta = X^{-1} y", r"\hat\beta = (X^T W X)^{-1} X^T W y"),
         (MODEL, r"\hat\sigma^2 = \frac{RSS}{n}", r"\hat\sigma^2 = \frac{RSS}{n - 2}"),
         (r"e_i = y_i - \hat{y}_i", r"e_i = \hat{y}_i - y_i"),
+        (
+            LINE,
+            r"a = \bar y - b \bar x",
+            "So much for $x$.\n\n## A hyperbola",
+            r"\sum y_i = n a + b \sum \frac1{x_i}",
+        ),
+        (MATRIX, r"\nabla Q = 2 X^T (X \beta - y)", r"\nabla Q = X^T (X \beta - y)"),
+        (r"1 + 10^{-20} = 1", r"(10^{16} + 1) - 10^{16} = 0", r"6 : 2 \cdot 3 = 9"),
+        (r"\begin{pmatrix} 3 & 6 \end{pmatrix} = \begin{pmatrix} 1 & 2 \end{pmatrix}",),
+        (r"So 1/2 $\sum (x_i - \bar x)^2 = \frac12 \sum (x_i - \bar x) x_i$ here.",),
         (r"\sum_{i=0}^{n-1} (x_i - \bar{x}) = 0", r"\sum_{i=0}^{n} b = n b"),
     ],
 )
@@ -128,3 +141,16 @@ def test_other_things_to_say_are_not_slips(verdicts, blocks):
 def test_a_strict_inequality_is_conditional(verdicts):
     assert verdicts(r"n \sum x_i^2 - \left(\sum x_i\right)^2 > 0") == "c"
     assert verdicts(r"n \sum x_i^2 - \left(\sum x_i\right)^2 \ge 0") == "p"
+
+
+def test_a_sign_repeated_at_a_break_is_one_sign(verdicts):
+    rows = r"\sum (x_i - \bar x)^2 = \\ = \sum x_i^2 - \\ - n \bar x^2"
+    assert verdicts(rf"\begin{{gathered}} {rows} \end{{gathered}}") == "p"
+
+
+def test_the_gradient_of_a_machine_learning_course(verdicts):
+    error = r"(h_\theta(x^{(i)}) - y^{(i)})"
+    start = r"h_\theta(x) = \theta^T x", rf"J(\theta) = \frac1{{2m}} \sum_{{i=1}}^m {error}^2"
+    slope = r"\frac{\partial J}{\partial \theta_j} = %s \frac1m \sum_{i=1}^m %s x_j^{(i)}"
+    assert verdicts(*start, slope % ("", error)) == "aap"
+    assert verdicts(*start, slope % ("-", error)) == "aar"

@@ -68,7 +68,7 @@ class Scanner:
         while stream.pending or (start := _START.search(text, stream.offset)):
             if not stream.pending and start:
                 stream.offset, stream.spent = start.start(), 0
-            opened = stream.offset
+            opened, closer = stream.offset, None
             try:
                 token = stream.take()
                 if token is None or stream.define(token.text):
@@ -84,7 +84,8 @@ class Scanner:
             except TooLong:
                 place = Place(source, opened, source.bounds(source.line_at(opened))[1])
                 yield self._overrun(place)
-                end = re.compile(r"\n\s*\n|\Z").search(text, stream.offset)
+                ends = r"\n\s*\n|\Z" + (f"|{re.escape(closer)}" if closer else "")
+                end = re.compile(ends).search(text, stream.offset)
                 stream.pending, stream.offset = [], end.end() if end else len(text)
 
     def _overrun(self, place: Place) -> Formula:

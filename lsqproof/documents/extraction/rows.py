@@ -10,6 +10,9 @@ from lsqproof.documents.extraction.atoms import DEEPEST_NESTING, KINDS, Atom, Ki
 from lsqproof.documents.extraction.formulas import Formula
 from lsqproof.documents.extraction.macros import Token, joined
 
+# Prose that ends in the start of a formula, as in `1/2 $x = y$`.
+_SPILLED = re.compile(r"(?:\d/\w+\)? ?|\S ?[=+×·−] ?|[0-9)])\Z")
+
 
 @dataclass
 class Chain:
@@ -41,6 +44,8 @@ def chains(formulas: Iterable[Formula]) -> list[Chain]:
         cutter = _Cutter(formula, carried)
         for row in rows:
             cutter.add(row)
+        if cutter.chains and _SPILLED.search(formula.prose[-20:]):
+            cutter.chains[0].remarked = True
         found += cutter.chains
         last = cutter.main if cutter.started else None
         shown = last if formula.display else shown
@@ -70,7 +75,9 @@ class _Cutter:
             related = any(atom.kind == "relation" for atom in piece)
             target = current or self.main
             if target and not aside and self._continues(target, piece, breaks, current is None):
-                target.tokens += [tokens[0]._replace(text=" "), *tokens]
+                # Russian typesetting repeats the sign at which a line is broken.
+                repeated = piece[0].kind != "term" and _last(target) == tokens[0].text
+                target.tokens += [tokens[0]._replace(text=" "), *tokens[repeated:]]
                 current = target
             elif current and not related and "arrow" not in breaks:
                 current.remarked |= not aside and not re.match(r"[(（.]", piece[0].head)
@@ -81,7 +88,9 @@ class _Cutter:
                     self.main.remarked |= not breaks & {"arrow", "words"}
                 # A row may start with a label, and then its first relation is the main one.
                 first = current is None or not _is_related(current)
+                divided = current is not None and joined(current.tokens).isdigit()  # `6 : 2 = 3`
                 current = self._start(tokens, aside and not first)
+                current.remarked = divided
                 if first or ("arrow" in breaks and not aside and related):
                     self.main, aside = current, False
             self.started = True
@@ -92,12 +101,11 @@ class _Cutter:
         return self.chains[-1]
 
     def _continues(self, chain: Chain, piece: list[Atom], breaks: set[Kind], new: bool) -> bool:
-        last = next((token.text for token in reversed(chain.tokens) if token.text != " "), "")
         if piece[0].kind == "relation":
             return "row" not in breaks
         if self.follows or breaks & {"words", "comma"}:
             return False
-        if KINDS.get(last) in ("relation", "operator"):
+        if KINDS.get(_last(chain)) in ("relation", "operator"):
             return self.started or chain.formula.display
         if new and not self.started:
             return piece[0].head == "+" and self.formula.display
@@ -105,6 +113,10 @@ class _Cutter:
             return False
         # `-2 \sum e_i = 0` is an equation of its own.
         return piece[0].head != "-" or not any(atom.kind == "relation" for atom in piece)
+
+
+def _last(chain: Chain) -> str:
+    return next((token.text for token in reversed(chain.tokens) if token.text != " "), "")
 
 
 def _is_related(chain: Chain) -> bool:

@@ -9,9 +9,10 @@ from lsqproof.documents.report import Claim
 from lsqproof.notation.findings import describe_counterexample
 from lsqproof.proof.decide import decide
 from lsqproof.proof.evaluation import evaluate
-from lsqproof.proof.expressions import Expr, Relation, call, number
+from lsqproof.proof.expressions import Add, Expr, Matrix, Neg, Relation, call, number
 from lsqproof.proof.verdicts import ShapeClash
 
+SINGLE_PRECISION = Fraction(1, 2**23)
 _DECIMAL = re.compile(r"(\d{0,50})(?:\.|\{,\})(\d{1,50})")
 
 
@@ -38,6 +39,7 @@ def compared(link: Link, whole: bool) -> Claim:
     divided = not slack and weight(right) <= 2 and re.search(r"frac|/|sqrt|div", link.left.text)
     written = link.place.source.text[link.left.place.start : link.right.place.end]
     clear = len(link.relations()) == 1 and not re.search(r"\d\{?,\}?\d", written)
+    clear = clear and not _is_loose(left, right)
     if (
         near.status == "refuted"
         and whole
@@ -49,6 +51,15 @@ def compared(link: Link, whole: bool) -> Claim:
         found = describe_counterexample(exact.counterexample)
         return Claim(link.place, "refuted", reason, counterexample=found, focus=link.right.place)
     return Claim(link.place, "undecided", "the numbers differ")
+
+
+def _is_loose(left: Expr, right: Expr) -> bool:
+    """Whether `=` may mark a row operation, or floating point as in `1 + 10⁻²⁰ = 1`."""
+    if isinstance(left, Matrix) and isinstance(right, Matrix):
+        return not any(entry.children for entry in left.children if not isinstance(entry, Neg))
+    terms = left.terms if isinstance(left, Add) else (left,)
+    gap, *sizes = (max(map(abs, _entries(tree))) for tree in (left - right, *terms))
+    return gap < max(sizes) * SINGLE_PRECISION
 
 
 def _entries(tree: Expr) -> list[Fraction]:

@@ -41,6 +41,7 @@ from lsqproof.proof.expressions import (
     Entry,
     Expr,
     Mean,
+    Mul,
     Neg,
     Product,
     Relation,
@@ -251,7 +252,8 @@ def plain_falsity(inquiry: Inquiry, role: Role) -> Blame | None:
     if not (clear and left and left == right and _is_on_topic(inquiry, attempt)) or special:
         return None
     if attempt.reach.names - knowledge.size.names <= {"x", "y"} and summed:
-        return Blame(attempt, "right") if role in ("step", "equation") else None
+        whole = (claim.left.names ^ claim.right.names).isdisjoint("ij")  # else i may be left out
+        return Blame(attempt, "right") if whole and role in ("step", "equation") else None
     # A condition in the prose makes terms vanish, so a side that has shrunk is left alone.
     known = set(map(base, attempt.reach.names)) <= knowledge.understood
     if role != "step" or not known or weight(claim.right) < 0.85 * weight(claim.left):
@@ -288,6 +290,10 @@ def misshapen(knowledge: Knowledge, tree: Expr, dotted: bool) -> Blame | None:
     arrays = [leaf for leaf in leaves(tree) if knowledge.kinds.of(leaf) != "scalar"]
     if not arrays or any(isinstance(x, Apply | Entry) for x in leaves(tree)) or sized(tree).fits:
         return None
+    first = tree.factors[0] if isinstance(tree, Mul) else None
+    row = first is arrays[0] and knowledge.kinds.of(first) == "column"
+    if dotted or row or tree is arrays[0].T * Symbol("X"):
+        return None  # a dot may contract any axes, ℝⁿ may hold rows, and `θᵀX` is a customary abuse
     declared = all(leaf.name in knowledge.declared for leaf in arrays)
     nodes = set(tree.walk())
     # Otherwise the formula itself must show that the matrix is oblong, as (XᵀX)⁻¹ does.

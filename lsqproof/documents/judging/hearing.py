@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import islice
 
 from lsqproof.documents.judging import blame, outcomes, provisos
 from lsqproof.documents.judging.arithmetic import compared
@@ -11,14 +12,23 @@ from lsqproof.documents.judging.inquiry import Attempt, Inquiry
 from lsqproof.documents.judging.memory import Record
 from lsqproof.documents.judging.roles import Roles
 from lsqproof.documents.meaning.knowledge import Knowledge
-from lsqproof.documents.meaning.names import base, is_example, leaves, moments, names_in, weight
+from lsqproof.documents.meaning.names import (
+    base,
+    has_derivative,
+    is_example,
+    leaves,
+    moments,
+    names_in,
+    weight,
+)
 from lsqproof.documents.meaning.statements import DEFINING, Link, Statement
 from lsqproof.documents.report import Claim
 from lsqproof.notation.terminal import unicode
-from lsqproof.proof.expressions import ZERO, Derivative, Noise, Relation, Sign, Symbol, call
+from lsqproof.proof.expressions import ZERO, Derivative, Div, Noise, Relation, Sign, Symbol, call
 from lsqproof.proof.verdicts import Undecided
 
 _CLOSED: dict[Sign, Sign] = {"<": "<=", ">": ">=", "succ": "succeq"}
+_CARELESS = ("sign", "transpose", "order", "index")  # slips that no change of case explains
 _UNEXPLAINED = "it fails in general, but may rest on a condition that was not read"
 
 
@@ -88,7 +98,16 @@ class _Hearing:
         said = [{fact.relation.left, fact.relation.right} for fact in attempt.premise.hypotheses]
         if attempt.premise.source == "equations" and {link.left.tree, link.right.tree} in said:
             return Claim(link.place, "assumed", "an equation that was imposed before")
+        if attempt.premise.source == "equations" and link.sign == "approx":
+            return Claim(link.place, "assumed", "an approximation")
         claim = outcomes.held(attempt, link.place)
+        if (
+            has_derivative(link.left.tree)
+            and leaves(link.right.tree)
+            and attempt.premise.source in ("optimum", "part", "values")
+            and claim.verdict == "proved"
+        ):
+            return replace(claim, verdict="conditional")  # both sides are zero there
         if claim.verdict == "proved":
             self.proofs[k] = attempt
             self.knowledge.follow(attempt.variant.choice)
@@ -148,7 +167,7 @@ class _Hearing:
         if accusable and roles.of(k) == "equation" and not roles.is_derived:
             accusable = not blame.is_degenerate(inquiry)
         if accusable and (fault := blame.zero_denominator(inquiry) or self._slip(k)):
-            return self._refuted(k, fault)
+            return self._excused(k, fault) or self._refuted(k, fault)
         # A special case excuses too much, such as any sign of a term in x̄, to be tried sooner.
         cases = premises.combined(provisos.special_cases(premises), grounds)
         cases = iter(()) if inquiry.lone_strangers(inquiry.claim) else cases
@@ -179,6 +198,21 @@ class _Hearing:
         elif mistyped or (k > 0 and self._stands(k + 1)):
             suspects.reverse()
         return blame.slip(inquiry, self.roles, role, suspects)
+
+    def _excused(self, k: int, fault: Blame) -> Claim | None:
+        """The verdict on what looks like a slip, where there is a sign that it is meant."""
+        link, inquiry, edit = self.links[k], self.inquiries[k], fault.edit
+        if self._stands(k + 1):
+            indicator = islice(provisos.codings(inquiry.premises), 1)
+            if found := inquiry.search(indicator, "first"):
+                return self._held(k, found)
+        flipped = edit is not None and edit.slip == "order" and isinstance(edit.old, Div)
+        careless = not edit or (edit.slip in _CARELESS and not flipped)
+        fitted = self.roles.of(k) != "equation" or fault.attempt.premise.hypotheses
+        if fault.side == "right" and not careless and fitted and self.roles.is_variation():
+            reason = "it differs from what was proved before, and may be about another case"
+            return Claim(link.place, "undecided", reason)
+        return None
 
     def _larger_error(self, k: int, link: Link) -> Blame | None:
         inquiry, after = self.inquiries[k], self.links[k + 1 : k + 2]

@@ -67,6 +67,8 @@ class Record:
 
     def _equal_sides(self, sides: list[Side]) -> None:
         first, assumed = sides[0].tree, self.verdicts[0] == "assumed"
+        if self.verdicts[0] == "proved" and not self.faulty:
+            self.knowledge.settled.add(self.knowledge.subject_of(first))
         if self.faulty:
             self._fault(first, sides[min(max(min(self.faulty), 1), len(sides) - 1)])
         if assumed and (objective := differentiated(self.statement)):
@@ -84,6 +86,8 @@ class Record:
                     self.knowledge.settings.append(fact)
                 elif (k == 0 and not has_derivative(first)) or self.verdicts[k] != "undecided":
                     self.knowledge.equations.append(fact)
+                    if self._is_suspect(fact.relation, self.verdicts[k]):
+                        self.knowledge.suspect.add(fact.relation)
         if isinstance(first, Derivative) and target_of(first.body) and not self.faulty:
             for side in sides[1:]:
                 if side.readings and leaves(side.tree) and not has_derivative(side.tree):
@@ -102,6 +106,13 @@ class Record:
             signed = right is ZERO and not knowledge.is_parameter(subject.name)
             if ordered or signed or subject is knowledge.size:
                 knowledge.assumptions[left] = fact
+
+    def _is_suspect(self, relation: Relation, verdict: Verdict) -> bool:
+        """Whether it needs a proviso, or is unproved and looks like an identity in the data."""
+        if verdict in ("proved", "conditional"):
+            return verdict == "conditional"
+        names = self.knowledge.reach([relation]).names - self.knowledge.size.names
+        return names <= {"x", "y"} and bool(leaves(relation.left) and leaves(relation.right))
 
     def _is_setting(self, relation: Relation) -> bool:
         """Whether it gives a number to a name, to a word of several letters, or to a sum."""
@@ -140,6 +151,10 @@ class Record:
                 or self._unknowns(fact) < self._unknowns(old)
             ):
                 knowledge.define(fact)
+            if self.verdicts[0] == "proved":
+                knowledge.postulated.discard(base(head.name))
+            elif old is None and self.verdicts[0] == "assumed":
+                knowledge.postulated.add(base(head.name))
             return True
         if self.verdicts[0] in ("proved", "conditional"):
             return False
@@ -186,7 +201,8 @@ class Record:
         rows = any(is_running(x) and knowledge.kinds.of(x) != "scalar" for x in leaves(tree))
         if rows and head.name in ("X", "A"):  # the matrix of the x_i, as is taken for granted
             return False
-        column = is_running(head) and len(head.children) > 1  # x_{i0} = 1
+        new = knowledge.outline.debuts[head.name] is self.statement and head.name not in "wW"
+        column = is_running(head) and (new or len(head.children) > 1)  # x_{i0} = 1
         if not column and (not leaves(tree) or is_example(tree)):
             return False
         behind = knowledge.reach([tree])

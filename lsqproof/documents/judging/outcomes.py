@@ -39,7 +39,7 @@ def held(attempt: Attempt, place: Place) -> Claim:
         return Claim(place, "undecided", variant.notes[-1])
     verdict: Verdict = variant.verdict
     reason = premise.reason if verdict == "proved" else f"holds if {variant.notes[-1]}"
-    if premise.source in ("structure", "special case"):
+    if premise.unsure or premise.source in ("structure", "special case"):
         verdict = "conditional"
     needed = dict.fromkeys(map(describe_condition, (*attempt.bounds, *attempt.decision.conditions)))
     conditions = (*premise.conditions, *variant.notes, *needed, *_shapes(attempt))

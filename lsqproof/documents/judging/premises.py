@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -27,6 +28,7 @@ from lsqproof.notation.names import stem
 from lsqproof.proof.expressions import ZERO, At, Derivative, Expr, Node, Noise, Relation, Symbol
 from lsqproof.proof.statement.givens import key_of, unsquared
 
+_ORDINARY = re.compile(r"\{(o?ls|mco|mnk|kq)\}", re.IGNORECASE)  # as in β̂_OLS
 MOST_OBJECTIVES = 3
 MANY_PARAMETERS = 4
 LONG_CLAIM = 40  # nodes
@@ -47,6 +49,7 @@ class Premise:
     noises: tuple[Noise, ...] = ()
     conditions: tuple[str, ...] = ()
     values: dict[Expr, Expr] = field(default_factory=dict)  # numbers for parts of the claim
+    unsure: bool = False  # the document may not mean it, so that a proof is only conditional
 
 
 def _filed(*facts: Fact) -> dict[Hashable, Fact]:
@@ -191,7 +194,7 @@ class Premises:
         for objective in sorted([*stated, *usual], key=misfit):
             if misfit(objective)[0] < len(self.estimates):
                 distinct.setdefault(
-                    (frozenset(_bases(*objective.trees)), objective in usual), objective
+                    (frozenset(_bases(*objective.trees)), objective.implied), objective
                 )
         return list(distinct.values())
 
@@ -228,13 +231,27 @@ class Premises:
         slopes: list[Expr] = [Derivative(objective.tree, variable) for variable in variables]
         if moved:
             slopes = [At(slope, tuple(moved), tuple(moved.values())) for slope in slopes]
+        problem = f"the problem at {objective.place}"
+        if objective.implied:
+            problem = f"least squares for the model at {objective.place}"
         return Premise(
             "optimum",
-            f"holds only at the optimum of the problem at {objective.place}",
+            f"holds only at the optimum of {problem}",
             tuple(Fact(Relation(slope, "=", ZERO), objective.place) for slope in slopes),
             _filed(*objective.definitions),
-            conditions=(f"the parameters are at the optimum of the problem at {objective.place}",),
+            conditions=(f"the parameters are at the optimum of {problem}",),
+            unsure=objective.implied and self._is_fitted_otherwise(objective),
         )
+
+    def _is_fitted_otherwise(self, implied: Objective) -> bool:
+        """Whether the document has said for itself what the estimates of these parameters are."""
+        knowledge, fitted = self.knowledge, _bases(*implied.variables)
+        stated = knowledge.outline.objectives.before(knowledge.position, 1)
+        extra = (_bases(*o.trees) for o in stated if fitted <= _bases(*o.variables))
+        usual = _bases(*implied.trees) | knowledge.size.names | {*"nxXyY", r"\sigma", r"\pi"}
+        defined = _bases(*(fact.relation.left for o in stated for fact in o.definitions))
+        postulated = target_of(self.claim.left) is None and fitted & knowledge.postulated
+        return bool(postulated) or any(names - usual - defined for names in extra)
 
     def _solved(self) -> list[Fact]:
         """The stated values of the claim's parameters, and of those that they depend on."""
@@ -263,7 +280,8 @@ class Premises:
         groups = [earlier[:1], earlier[1:2], earlier[:2], close[:6]]
         for number, group in enumerate(groups):
             if group and group not in groups[:number]:
-                yield _following("equations", group)
+                unsure = any(fact.relation in knowledge.suspect for fact in group)
+                yield replace(_following("equations", group), unsure=unsure)
 
     def _models(self) -> Iterator[Premise]:
         """For a claim about expectations: the model, its errors, and the estimates written out."""
@@ -277,7 +295,13 @@ class Premises:
         for model in map(self._in_own_names, models):
             assert model.noise is not None
             noise, standard = self._noise(model)
-            usual = map(Fact, closed_forms(model, knowledge.outline, knowledge.size))
+            forms = closed_forms(model, knowledge.outline, knowledge.size)
+            tagged = {
+                knowledge.outline.estimate(base(name)): name
+                for name in sorted(self.names)
+                if _ORDINARY.search(name) and base(name) in model.bases
+            }
+            usual = map(Fact, dict.fromkeys([*forms, *(renamed(f, tagged) for f in forms)]))
             estimates = [
                 f for f in (*usual, *self._solved()) if f.relation.left not in model.parameters
             ]

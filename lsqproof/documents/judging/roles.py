@@ -28,6 +28,7 @@ from lsqproof.proof.expressions import (
     Entry,
     Expr,
     Identity,
+    Mean,
     Mul,
     Noise,
     Relation,
@@ -107,11 +108,20 @@ class Roles:
             return "a setting, or a value for the data"
         return None
 
+    def is_variation(self) -> bool:
+        """Whether it returns, with no working, to a matter that has been settled."""
+        knowledge = self.knowledge
+        again = knowledge.subject_of(self.links[0].left.tree) in knowledge.settled
+        return len(self.links) == 1 and not self.is_derived and (again or knowledge.has_moved_on)
+
     def is_accusable(self, k: int) -> bool:
         """Whether the link is whole, and prominent enough to be taken as a claim."""
         chain, link = self.statement.chain, self.links[k]
         if chain.remarked or link.left.extremum == "argmin" or link.sign != "=":
             return False
+        nodes = {*link.left.tree.walk(), *link.right.tree.walk()}
+        if any(isinstance(node, Mean) and node.T in nodes for node in nodes):
+            return False  # ȳ stands for a vector of means
         long = weight(link.left.tree) + weight(link.right.tree) + 1 >= LONG_REMARK
         remark = chain.aside and self.of(k) != "estimate"
         return (chain.formula.display and not remark) or k > 0 or self.is_slope or long

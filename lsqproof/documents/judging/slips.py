@@ -108,7 +108,8 @@ class Editor:
                 yield "power", node**2
             elif self.kinds.of(node) == "matrix" and not isinstance(parent, Call):
                 oblong = isinstance(node, Symbol) and node.name in self.kinds.tall
-                yield from [] if oblong or _is_transposed(node) else [("power", node**-ONE)]
+                if not (oblong or _is_transposed(node)):
+                    yield "power", node**-ONE
         if not scalar and not isinstance(node, Neg) and not _is_transposed(parent):
             yield "transpose", node.children[0] if _is_transposed(node) else node.T
         if isinstance(node, Symbol | Entry | Mean):

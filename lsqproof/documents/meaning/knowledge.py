@@ -43,6 +43,7 @@ from lsqproof.proof.verdicts import Shape, Undecided
 
 RECENT = 12  # equations that a later one may follow from
 _NONE: Mapping[Any, Any] = MappingProxyType({})
+_HEADING = re.compile(r"^#+ |\\(?:sub)*section\b|^[=~-]{4,}$", re.MULTILINE)
 MOST_DEFINITIONS = 300  # behind one claim
 
 
@@ -77,11 +78,14 @@ class Knowledge:
         self.misdefinitions: dict[Hashable, Fact] = {}  # refuted, yet perhaps built on
         self.opaque: set[str] = set()  # defined by a formula that was not read
         self.values: dict[str, Fact] = {}  # parameters that have been solved for, by their bases
+        self.postulated: set[str] = set()  # those of them whose values were not derived
+        self.settled: set[Hashable] = set()  # left sides with a proved formula; see `subject_of`
         self.gradients: dict[Expr, Fact] = {}  # each variable's stated derivative, set to zero
         self.equations: deque[Fact] = deque(maxlen=RECENT)
         self.constraints: deque[Fact] = deque(maxlen=RECENT)  # such as UᵀU = I, which last
         self.settings: deque[Fact] = deque(maxlen=RECENT)  # values for an example
         self.doubted: deque[Fact] = deque(maxlen=RECENT)  # refuted, yet built on
+        self.suspect: set[Relation] = set()  # equations that may well be false
         self.assumptions: dict[Expr, Fact] = {}  # such as w_i > 0, by their subjects
         self.noises: dict[str, Noise] = {}
         self.declared: dict[str, Shape] = {}
@@ -89,6 +93,7 @@ class Knowledge:
         self.customs = {custom: list(usual) for custom, (usual, _) in CUSTOMS.items()}
         # The data, parameters and sizes: names that are known to stand for anything at all.
         self.understood: set[str] = set()
+        self.has_moved_on = False  # to a new section, from a problem that was solved
         self._models: list[Model] = []
         self._usual = [usual_model(self.outline.names, matrices) for matrices in (False, True)]
 
@@ -106,6 +111,10 @@ class Knowledge:
                 self.declared[fact.name] = fact.rows, fact.columns
             elif isinstance(fact, Relation):
                 self.assumptions[fact.left] = Fact(fact, statement.place)
+        if self.outline.objectives.at(position) or statement in self.outline.stated:
+            self.has_moved_on = False
+        elif _HEADING.search(statement.chain.formula.prose):
+            self.has_moved_on = not self.settled.isdisjoint(self.outline.parameters)
         self._look_around()
 
     def _forget(self, leaf: Symbol) -> None:
@@ -123,6 +132,11 @@ class Knowledge:
 
     def is_parameter(self, name: str) -> bool:
         return base(name) in self.outline.parameters
+
+    def subject_of(self, left: Expr) -> Hashable:
+        """What a left side is about. All estimates of one parameter count as one."""
+        fitted = isinstance(left, Symbol) and self.is_parameter(left.name)
+        return base(min(left.names)) if fitted else left
 
     def is_defined(self, leaf: Leaf) -> bool:
         return key_of(leaf) in self.definitions
@@ -164,7 +178,10 @@ class Knowledge:
             plain = Sum(residual**2, index, ONE, self.size)
             residual = Vector(residual, index, self.size)
         trees = [*(residual.T * matrix**-ONE * residual for matrix in spread[:1]), plain]
-        return [Objective(tree, model.parameters, (), model.place) for tree in trees if model.place]
+        place = model.place
+        return [
+            Objective(tree, model.parameters, (), place, implied=True) for tree in trees if place
+        ]
 
     def follow(self, choice: Choice) -> None:
         """Note that a link held by these customs, and so not by those that were tried before."""

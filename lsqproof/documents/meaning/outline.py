@@ -64,6 +64,7 @@ class Objective:
     variables: tuple[Expr, ...]
     definitions: tuple[Fact, ...]
     place: Place | None
+    implied: bool = False  # by a model, and not stated
 
     @property
     def trees(self) -> list[Expr]:
@@ -89,6 +90,9 @@ class Timeline(Generic[_T]):
         at = bisect_right(self._positions, position)
         return self._things[at : min(at + most, bisect_right(self._positions, position + within))]
 
+    def at(self, position: int) -> list[_T]:
+        return self.after(position - 1, 1, 1)
+
     def near(self, position: int, most: int) -> list[_T]:
         return self.before(position, most) + self.after(position, most)
 
@@ -97,6 +101,7 @@ class Outline:
     def __init__(self, statements: list[Statement], kinds: Kinds) -> None:
         self.kinds = kinds
         self.names = names_in(*(tree for s in statements for tree in s.trees))
+        self.debuts = {name: s for s in reversed(statements) for name in names_in(*s.trees)}
         self.models: Timeline[Model] = Timeline()
         self.objectives: Timeline[Objective] = Timeline()
         self.equations: Timeline[Fact] = Timeline()  # those said in passing

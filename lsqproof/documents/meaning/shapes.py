@@ -238,7 +238,8 @@ class _Solver:
             self.measure(name, axis, places[0], bound)
             pair = (Symbol(index), places[0]) if axis else (places[0], Symbol(index))
             return Vector(Entry(name, pair), index, shape[1 - axis]), (shape[1 - axis], ONE)
-        if len(places) == 2 and name == "x" and self.kinds.known.get("X") == "matrix":
+        tabled = self.kinds.known.get("X") == "matrix" or self.kinds.named("x") != "scalar"
+        if len(places) == 2 and name == "x" and (tabled or "X" in self.rows_of):
             name = "X"
             self.rows_of.add(name)
         for axis, place in enumerate(places[:2]):

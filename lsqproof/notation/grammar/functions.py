@@ -56,6 +56,8 @@ def lettered(reader: Reader, letter: str) -> Expr | None:
     if letter == "E":
         is_name = letter in context.names and reader.peek() == "(" and not reader.choose("E")
         return None if is_name else applied(reader, "E")
+    if letter == "V" and letter in context.uncalled and reader.peek() == "(":
+        return None  # a matrix, as in a singular value decomposition
     if letter in context.names or not (context.noises or context.moments or reader.peek() == "["):
         return None
     return None if reader.choose(letter) else applied(reader, "Var")
