@@ -88,7 +88,8 @@ def grid(draw: Draw) -> Array:
 
 def mixed_units(draw: Draw) -> Array:
     reach = draw.pick(2, 4, 6, 8, 10)
-    return (normal(draw) + 1) * draw.random.permutation(np.logspace(-reach, reach, draw.columns))
+    units: Array = draw.random.permutation(np.logspace(-reach, reach, draw.columns))
+    return (normal(draw) + 1) * units
 
 
 def nearly_collinear(draw: Draw) -> Array:
@@ -189,7 +190,8 @@ def noisy(*levels: float, times: Sequence[float] = (1,), plus: Sequence[float] =
 
 
 def exact(draw: Draw, design: Array) -> Array:
-    return design @ draw.random.integers(-5, 6, design.shape[1]).astype(float)
+    effects: Array = draw.random.integers(-5, 6, design.shape[1:]).astype(float)
+    return design @ effects
 
 
 def nearly_exact(draw: Draw, design: Array) -> Array:
@@ -197,7 +199,7 @@ def nearly_exact(draw: Draw, design: Array) -> Array:
 
 
 def small_effect(draw: Draw, design: Array) -> Array:
-    effects = draw.random.uniform(1, 2, design.shape[1])
+    effects: Array = draw.random.uniform(1, 2, design.shape[1:])
     effects[draw.pick(0, -1)] *= draw.pick(1e-5, 1e-8, 1e-11)
     return design @ effects
 

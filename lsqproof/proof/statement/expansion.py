@@ -20,6 +20,7 @@ from lsqproof.proof.expressions import (
     Matrix,
     Mean,
     Mul,
+    Node,
     Pow,
     Product,
     Relation,
@@ -315,20 +316,12 @@ class Expansion:
             and key_of(body) != key_of(observed.target)
         ):
             raise Undecided(f"y_i is defined by {leaf.name}, and may be data all the same")
-        for part in expanded.walk():
-            name = (
-                self.written.get(part) if isinstance(part, Expr) and part is not expanded else None
-            )
-            lone = (
-                isinstance(name, Symbol | Entry) and name.names == {name.name} and name is not part
-            )
-            if (
-                lone
-                and leaf.name in part.names
-                and self.shapes.of(name or ONE) == SCALAR
-                and not isinstance(part, Sum | Held)
-            ):
-                self.ambiguity = f"a defined parameter may be held fixed as {leaf.name} varies"
+        if any(
+            self._is_parameter(part)
+            for part in expanded.walk()
+            if leaf.name in part.names and part is not expanded
+        ):
+            self.ambiguity = f"a defined parameter may be held fixed as {leaf.name} varies"
         refuse_hidden_dependence(self.shapes, expanded, leaf)
         is_column = self.shapes.of(expanded) != SCALAR and self.shapes.of(expanded)[1] is ONE
         if is_column and self.shapes.of(variable) != SCALAR and isinstance(variable, Symbol):
@@ -337,6 +330,14 @@ class Expansion:
             self.shapes, expanded, self.expand(variable, inside), self._by_rows
         )
         return At(result, tuple(fixed), tuple(fixed.values())) if fixed else result
+
+    def _is_parameter(self, part: Node) -> bool:
+        """Whether this is the value of a defined scalar that is not named like an objective."""
+        name = self.written.get(part) if isinstance(part, Expr) else None
+        if not isinstance(name, Symbol | Entry) or name is part or isinstance(part, Sum | Held):
+            return False
+        lone = name.names == {name.name} and self.shapes.of(name) == SCALAR
+        return lone and name.name.islower()
 
     def _defined_variables(
         self, body: Expr, leaf: Symbol | Entry, frozen: Frozen

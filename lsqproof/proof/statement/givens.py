@@ -72,13 +72,10 @@ class Givens:
                 else:
                     self._refuse_dropped_subscript(given)
                     self.hypotheses.append(given)
+        taken = {*self.sizes, *self.declared, *self.noises}
         for given in list(self.hypotheses):  # `formula = name` defines a name that is still new
-            name = unsquared(given.right)
-            if isinstance(name, Symbol | Entry) and name.name not in {
-                *self.sizes,
-                *self.declared,
-                *self.noises,
-            }:
+            right = unsquared(given.right)
+            if isinstance(right, Symbol | Entry) and right.name not in taken:
                 turned = Relation(given.right, given.sign, given.left)
                 if definition := self._as_definition(turned):
                     self.definitions[key_of(definition.target)] = definition
