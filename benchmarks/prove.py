@@ -13,6 +13,7 @@ import sympy
 from timing import IMPORTS, LSQPROOF, print_table, process
 
 from lsqproof import prove
+from lsqproof.notation.grammar.scanner import tokenize
 from lsqproof.proof.prover.polynomials import factorise
 
 n, x, y, w, u, v, k, b = sympy.symbols("n x y w u v k b")
@@ -99,6 +100,7 @@ def cold_milliseconds(call):
     for _ in range(3):
         sympy.core.cache.clear_cache()
         factorise.cache_clear()
+        tokenize.cache_clear()
         start = time.perf_counter()
         result = call()
         times.append(1000 * (time.perf_counter() - start))

@@ -20,7 +20,7 @@ T = TypeVar("T")
 class Cursor:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.tokens = tokenize(text)
+        self.tokens = list(tokenize(text))
         self.texts = [token.text for token in self.tokens]
         self.present = frozenset(self.texts)
         self.partner = partners(self.texts)

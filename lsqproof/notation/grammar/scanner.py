@@ -5,6 +5,7 @@ its font, so that `\\boldsymbol{\\hat\\beta}` is one token.
 """
 
 import re
+from functools import lru_cache
 
 from lsqproof.notation import vocabulary as known
 from lsqproof.notation.grammar.characters import pieces
@@ -33,6 +34,7 @@ _UNBRACED = {*known.SIGNS, r"\sum", r"\prod"}  # braces round these change nothi
 _DEFINES = re.compile(r"def|\\(Delta|triangle)")
 
 
+@lru_cache(maxsize=64)  # a formula is surveyed, and then read
 def tokenize(text: str) -> list[Token]:
     if len(text) > MAX_LENGTH:
         reason = f"a formula may have at most {MAX_LENGTH:,} characters"

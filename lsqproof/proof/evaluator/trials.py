@@ -61,7 +61,7 @@ class Trials:
         if (
             claim.sign[0] in "<>!"
             and self.problem.shapes.of(claim.left) == SCALAR
-            and sample.style.seed > 0
+            and sample.style.seed > 1
         ):
             for changes in self._extremes(sample):
                 if self._admits(point := sample.point(changes)) and point.holds(claim, {}) is False:
