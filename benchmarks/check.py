@@ -18,12 +18,12 @@ CHAPTER = Template(
 
 The model is @@y_i = @a + @b x_i + \varepsilon_i@@, and we minimise
 
-\[ Q(@a, @b) = @number \sum_{i=1}^n \varepsilon_i^2 = @number \sum_{i=1}^n (y_i - @a - @b x_i)^2. \]
+\[ Q(@a, @b) = @scale \sum_{i=1}^n \varepsilon_i^2 = @scale \sum_{i=1}^n (y_i - @a - @b x_i)^2. \]
 
 \begin{align}
-\frac{\partial Q}{\partial @a} &= @number \sum 2 (y_i - @a - @b x_i) (-1) \\
-&= -2 \cdot @number \left( \sum y_i - n @a - @b \sum x_i \right) = 0 \\
-\frac{\partial Q}{\partial @b} &= -2 \cdot @number \sum x_i (y_i - @a - @b x_i) = 0 \\
+\frac{\partial Q}{\partial @a} &= @scale \sum 2 (y_i - @a - @b x_i) (-1) \\
+&= -2 \cdot @scale \left( \sum y_i - n @a - @b \sum x_i \right) = 0 \\
+\frac{\partial Q}{\partial @b} &= -2 \cdot @scale \sum x_i (y_i - @a - @b x_i) = 0 \\
 n @a + @b \sum x_i &= \sum y_i \\
 @a \sum x_i + @b \sum x_i^2 &= \sum x_i y_i \\
 \hat{@a} &= \frac{1}{n} \sum y_i - \frac{\hat{@b}}{n} \sum x_i = \bar{y} - \hat{@b} \bar{x} \\
@@ -53,7 +53,9 @@ LINKS = 30
 def book(links):
     letters = cycle(product("acg", "bhq", ("w", r"{\theta}", r"{\beta}")))
     chapters = zip(range(1, links // LINKS + 1), letters, strict=False)
-    return "".join(CHAPTER.substitute(number=k, a=a, b=b, w=w) for k, (a, b, w) in chapters)
+    return "".join(
+        CHAPTER.substitute(number=k, scale=k % 5 + 1, a=a, b=b, w=w) for k, (a, b, w) in chapters
+    )
 
 
 def main():
