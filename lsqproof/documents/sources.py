@@ -112,11 +112,11 @@ def decode(data: bytes, path: str, syntax: str) -> str:
         raise InputError(f"{path}: larger than the limit of {largest // 2**20} MiB")
     # Formulas are so dense in symbols that the default tolerance takes them for noise, and
     # the ranking can put a code page above UTF-8.
-    matches = from_bytes(data, threshold=1.0)
-    match = min(matches, key=lambda m: m.encoding != "utf_8" or "\0" in str(m), default=None)
-    if match is None or "\0" in str(match):
-        raise InputError(f"{path}: not a text file")
-    return str(match)
+    for encodings in (["utf_8"], None):
+        match = from_bytes(data, threshold=1.0, cp_isolation=encodings).best()
+        if match is not None and "\0" not in str(match):
+            return str(match)
+    raise InputError(f"{path}: not a text file")
 
 
 def sources_of(text: str, syntax: str, path: str) -> list[Source]:

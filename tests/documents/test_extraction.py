@@ -123,6 +123,13 @@ def test_encodings(tmp_path, encoding):
     assert [claim.line for claim in check(tmp_path / "a.md").findings] == [3]
 
 
+def test_plain_ascii_keeps_its_backslashes(tmp_path):
+    text = r"$$y=X\beta+\epsilon$$", "$$S = e^Te$$"
+    text += (r"$$\frac{\partial S}{\partial\hat\beta} = 2X^Ty-2X^TX\hat\beta$$", "")
+    (tmp_path / "a.md").write_text("\n".join(text))
+    assert "\\beta" in check(tmp_path / "a.md").claims[0].text
+
+
 def test_input_is_followed_once_and_stays_in_the_project(tmp_path):
     project = tmp_path / "project"
     project.mkdir()
