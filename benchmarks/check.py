@@ -54,7 +54,7 @@ def book(links):
     letters = cycle(product("acg", "bhq", ("w", r"{\theta}", r"{\beta}")))
     chapters = zip(range(1, links // LINKS + 1), letters, strict=False)
     return "".join(
-        CHAPTER.substitute(number=k, scale=k % 5 + 1, a=a, b=b, w=w) for k, (a, b, w) in chapters
+        CHAPTER.substitute(number=k, scale=k + 1, a=a, b=b, w=w) for k, (a, b, w) in chapters
     )
 
 

@@ -47,8 +47,11 @@ def decide(
                     decisions.append(_decide(Problem(claim, expansion), seconds, explain, refute))
                 except ShapeClash as clash:
                     decisions.append(_misshapen(expansion, clash))
-                if decisions[-1].status == "proved" or not expansion.has_jacobian:
+                if not expansion.has_jacobian:
                     break
+                if (last := decisions[-1]).status == "proved":
+                    layout = f"with a {'row' if by_rows else 'column'} for each component"
+                    return replace(last, reason=f"{last.reason}, Jacobians being laid out {layout}")
             return min(decisions, key=lambda d: ("proved", "undecided", "refuted").index(d.status))
     except Undecided as reason:
         return Decision("undecided", str(reason), timed_out=isinstance(reason, OutOfTime))

@@ -2,6 +2,8 @@
 
 import pytest
 
+from lsqproof import check_text
+
 LINE = r"Q(a, b) = \sum_{i=1}^n (y_i - a - b x_i)^2"
 MATRIX = r"Q(\beta) = \|y - X \beta\|^2"
 MODEL = r"y_i = \beta_0 + \beta_1 x_i + \varepsilon_i, \quad \varepsilon_i \sim N(0, \sigma^2)"
@@ -154,3 +156,15 @@ def test_the_gradient_of_a_machine_learning_course(verdicts):
     slope = r"\frac{\partial J}{\partial \theta_j} = %s \frac1m \sum_{i=1}^m %s x_j^{(i)}"
     assert verdicts(*start, slope % ("", error)) == "aap"
     assert verdicts(*start, slope % ("-", error)) == "aar"
+
+
+def test_ssr_and_sse_never_mean_the_same_sum():
+    text = "$$y_i = a + b x_i + u_i$$ $$SST = SSE + SSR$$ $$SSR = SSE$$"
+    assert [claim.verdict == "proved" for claim in check_text(text).claims] == [False, True, False]
+
+
+def test_an_objective_may_have_any_scale():
+    text = (
+        r"$$Q(b) = 7 \sum_i (y_i - b)^2$$ $$\frac{\partial Q}{\partial b} = -14 \sum_i (y_i - b)$$"
+    )
+    assert [claim.verdict for claim in check_text(text).claims] == ["assumed", "proved"]

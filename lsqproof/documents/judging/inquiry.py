@@ -200,7 +200,7 @@ class Inquiry:
         if problem.fits or not self.knowledge.declared:
             return problem
         free = shaped(claim, givens, self.knowledge, {}, self.dotted)
-        return free if free.fits else problem
+        return replace(free, guess="the declared shapes no longer apply") if free.fits else problem
 
     def _bounds(self, names: set[str], definitions: list[Relation]) -> list[Relation]:
         knowledge = self.knowledge

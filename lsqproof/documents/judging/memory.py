@@ -16,6 +16,7 @@ from lsqproof.documents.meaning.names import (
     moments,
     names_in,
     target_of,
+    unscaled,
 )
 from lsqproof.documents.meaning.outline import Fact, is_stated_moment
 from lsqproof.documents.meaning.statements import DEFINING, Side, Statement
@@ -189,7 +190,7 @@ class Record:
                 break
             if side.readings and number not in self.faulty:
                 unsettled = self.verdicts[number - 1] == "undecided"
-                general = leaves(side.tree) and not is_example(side.tree)
+                general = leaves(side.tree) and not is_example(unscaled(side.tree))
                 if body is None or (unsettled and general and strangers(side) <= strangers(body)):
                     body = side
         return body
@@ -203,7 +204,7 @@ class Record:
             return False
         new = knowledge.outline.debuts[head.name] is self.statement and head.name not in "wW"
         column = is_running(head) and (new or len(head.children) > 1)  # x_{i0} = 1
-        if not column and (not leaves(tree) or is_example(tree)):
+        if not column and (not leaves(tree) or is_example(unscaled(tree))):
             return False
         behind = knowledge.reach([tree])
         again = behind.definitions.get(key_of(head))

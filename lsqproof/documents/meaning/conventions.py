@@ -41,7 +41,7 @@ _I = Symbol("i")
 def custom_of(leaf: Leaf) -> str | None:
     if moment := _MOMENT.fullmatch(leaf.name):
         return "s" if moment[1] in ("s", r"\sigma") else "S"
-    if leaf.name == r"\mathrm{SSR}":
+    if leaf.name in (r"\mathrm{SSR}", r"\mathrm{SSE}"):
         return "SSR"
     return "residual" if _is_residual(leaf.name) else None
 
@@ -92,7 +92,9 @@ def conventional(
         spreads = (call("sqrt", _product_moment(v, v, size)) for v in (x, y))
         return Relation(leaf, "=", _product_moment(x, y, size) / Mul(tuple(spreads)))
     word = re.sub(r"\\mathrm|[{}_]", "", name)
-    part = variant if custom == "SSR" else _SUMS_OF_SQUARES.get(word)
+    part = variant if word == "SSR" else _SUMS_OF_SQUARES.get(word)
+    if (word, variant) == ("SSE", "residual") and r"\mathrm{SSR}" in outline.names:
+        part = "regression"  # where R stands for residual, E stands for explained
     if part == "total":
         return Relation(Symbol(name), "=", _product_moment(y, y, size))
     if model is None:

@@ -15,6 +15,7 @@ from lsqproof.proof.expressions import (
     Entry,
     Expr,
     Mean,
+    Mul,
     Node,
     Number,
     Pow,
@@ -129,6 +130,14 @@ def renamed(tree: _N, names: Mapping[str, str]) -> _N:
 def is_example(tree: Node) -> bool:
     """Whether it holds numbers that only some data can explain."""
     return any(value > 6 or (2 * value).denominator > 1 for value in _coefficients(tree))
+
+
+def unscaled(tree: Expr) -> Expr:
+    """The sum in `c Σ …`, where the number c is a choice of scale and says nothing of the data."""
+    match tree:
+        case Mul((*scales, Sum() as total)) if not any(scale.names for scale in scales):
+            return total
+    return tree
 
 
 def _coefficients(tree: Node) -> Iterator[Fraction]:
