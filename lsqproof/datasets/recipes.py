@@ -88,8 +88,9 @@ def grid(draw: Draw) -> Array:
 
 def mixed_units(draw: Draw) -> Array:
     reach = draw.pick(2, 4, 6, 8, 10)
-    units: Array = draw.random.permutation(np.logspace(-reach, reach, draw.columns))
-    return (normal(draw) + 1) * units
+    inputs = normal(draw) + 1
+    inputs *= draw.random.permutation(np.logspace(-reach, reach, draw.columns))
+    return inputs
 
 
 def nearly_collinear(draw: Draw) -> Array:

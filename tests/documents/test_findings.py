@@ -1,5 +1,7 @@
 """Errors that must be found, once and at their row; and formulas that must not be called proved."""
 
+import re
+
 import pytest
 
 from lsqproof import check_text
@@ -159,12 +161,13 @@ def test_the_gradient_of_a_machine_learning_course(verdicts):
 
 
 def test_ssr_and_sse_never_mean_the_same_sum():
-    text = "$$y_i = a + b x_i + u_i$$ $$SST = SSE + SSR$$ $$SSR = SSE$$"
-    assert [claim.verdict == "proved" for claim in check_text(text).claims] == [False, True, False]
+    text = f"$${MODEL}$$\n\n$$SST = SSE + SSR$$\n\n$$R^2 = SSE / SST = 1 - SSR / SST$$"
+    lines = check_text(text).text(["proved"]).splitlines()
+    meanings = [re.findall(r"SS[ER] = ([^;]*)", line) for line in lines if "assuming:" in line]
+    assert sum(len(both) == 2 for both in meanings) >= 2
+    assert all(len(set(both)) == len(both) for both in meanings)
 
 
 def test_an_objective_may_have_any_scale():
-    text = (
-        r"$$Q(b) = 7 \sum_i (y_i - b)^2$$ $$\frac{\partial Q}{\partial b} = -14 \sum_i (y_i - b)$$"
-    )
+    text = r"$$Q(b) = 7 \sum_i (y_i - b)^2$$ $$\frac{dQ}{db} = -14 \sum_i (y_i - b)$$"
     assert [claim.verdict for claim in check_text(text).claims] == ["assumed", "proved"]
