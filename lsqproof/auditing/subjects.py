@@ -190,7 +190,7 @@ def _fit(estimator: Any, *arguments: Array, **keywords: Array) -> Any:
     fitted = copy.deepcopy(estimator)
     fitted.fit(*arguments, **keywords)
     if getattr(fitted, "fit_intercept", False):
-        return np.append(fitted.coef_, fitted.intercept_)
+        return np.hstack((fitted.coef_, fitted.intercept_))
     return fitted.coef_
 
 
@@ -209,7 +209,7 @@ def coefficients_in(result: Any, problem: Problem) -> Array | None:
 
 def _unwrapped(result: Any, problem: Problem) -> Any:
     if problem.signature == "line" and hasattr(result, "slope") and hasattr(result, "intercept"):
-        return np.append(result.slope, result.intercept)
+        return np.hstack((result.slope, result.intercept))
     if hasattr(result, "__array__"):
         return result
     if isinstance(result, tuple):
@@ -219,5 +219,5 @@ def _unwrapped(result: Any, problem: Problem) -> Any:
         if problem.signature == "line":  # (slope, intercept, r, ...)
             return np.hstack(result[:2])
         if problem.signature == "with-intercept" and first.ndim:  # (slopes, intercept)
-            return np.append(first, result[1])
+            return np.hstack((first, result[1]))
     return next((getattr(result, name) for name in _RESULT_NAMES if hasattr(result, name)), result)

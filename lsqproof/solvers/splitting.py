@@ -61,7 +61,7 @@ def _round(columns: Array, weighted: bool, first: bool) -> tuple[Gram, Array]:
     if weighted:
         counted = int(np.count_nonzero(columns[-1]) - np.count_nonzero(columns[-1, left_over]))
     exponents = units - BITS * (depth - 1)
-    shifts = np.append(exponents[: count - weighted], 0)
+    shifts = np.hstack((exponents[: count - weighted], 0))
     shifts = shifts[:, None] + (shifts + exponents[-1] if weighted else shifts)
     lowest = min(0, int(shifts.min()))
     return Gram(products.total(counted) << (shifts - lowest), 1 << -lowest, counted), left_over
