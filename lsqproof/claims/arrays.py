@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from lsqproof.claims.conventions import defined_names
 from lsqproof.notation.names import is_capital, stem
-from lsqproof.notation.shapes import SCALAR, guess_shape
+from lsqproof.notation.shapes import guess_shape
 from lsqproof.proof.expressions import (
     ONE,
     Add,
@@ -22,6 +22,7 @@ from lsqproof.proof.expressions import (
     Relation,
     Symbol,
 )
+from lsqproof.proof.statement.shapes import SCALAR
 from lsqproof.proof.verdicts import Shape
 
 _OF_ARRAYS = ("transpose", "det", "tr", "rank", "pinv", "norm", "norm1", "frobenius", "inner")

@@ -13,7 +13,8 @@ from flint import fmpq_mat
 
 from lsqproof.datasets.families import Dataset, datasets
 from lsqproof.derivation.models.setting import Setting
-from lsqproof.derivation.trees import matrix, replaced
+from lsqproof.derivation.trees import matrix
+from lsqproof.notation.editing import replaced
 from lsqproof.proof.evaluation import evaluate
 from lsqproof.proof.expressions import (
     Add,

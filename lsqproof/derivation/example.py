@@ -11,9 +11,10 @@ from lsqproof.derivation.models.equations import Calculus
 from lsqproof.derivation.models.setting import Setting
 from lsqproof.derivation.numbers import DIGITS, as_number, decimal, is_short_decimal, literal
 from lsqproof.derivation.output.formulas import fit_the_page
-from lsqproof.derivation.trees import accented, rational, replaced
+from lsqproof.derivation.trees import accented, rational
 from lsqproof.derivation.writer import Writer, listed
 from lsqproof.fitting.fits import fit
+from lsqproof.notation.editing import replaced
 from lsqproof.notation.latex import latex
 from lsqproof.notation.models import Name
 from lsqproof.proof.evaluation import evaluate

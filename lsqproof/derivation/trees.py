@@ -1,9 +1,8 @@
 """Formulas built as a textbook writes them: no factor 1, no term 0, no `+ -`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import count, groupby
-from typing import TypeVar
 
 from lsqproof.notation.names import without_label
 from lsqproof.proof.expressions import (
@@ -16,7 +15,6 @@ from lsqproof.proof.expressions import (
     Matrix,
     Mul,
     Neg,
-    Node,
     Number,
     Pow,
     Symbol,
@@ -25,7 +23,6 @@ from lsqproof.proof.expressions import (
 )
 
 Rows = Sequence[Sequence[Expr]]
-_N = TypeVar("_N", bound=Node)
 
 
 def terms(expression: Expr) -> tuple[Expr, ...]:
@@ -120,15 +117,6 @@ def accented(accent: str, variable: Expr) -> Expr:
     letter, label = without_label(variable.name)
     name = f"\\{accent}{{{letter}}}" + f"_{{{label}}}" * bool(label)
     return Entry(name, variable.indexes) if isinstance(variable, Entry) else Symbol(name)
-
-
-def replaced(tree: _N, changes: Mapping[Expr, Expr]) -> _N:
-    """The tree with whole subtrees exchanged, once."""
-
-    def change(node: Expr) -> Expr:
-        return changes[node] if node in changes else node.map(change)
-
-    return change(tree) if isinstance(tree, Expr) else tree.map(change)  # type: ignore[return-value]
 
 
 def factorised(expression: Expr) -> tuple[bool, dict[Expr, int]]:

@@ -20,9 +20,8 @@ from lsqproof.proof.expressions import (
     Vector,
     number,
 )
+from lsqproof.proof.statement.shapes import SCALAR
 from lsqproof.proof.verdicts import Shape
-
-SCALAR: Shape = ONE, ONE
 
 
 def guess_shape(node: Expr, shapes: Mapping[str, Shape]) -> Shape | None:

@@ -19,9 +19,9 @@ from lsqproof.derivation.trees import (
     numbered,
     product,
     rational,
-    replaced,
     total,
 )
+from lsqproof.notation.editing import replaced
 from lsqproof.proof.expressions import (
     ONE,
     TWO,

@@ -12,10 +12,10 @@ from lsqproof.derivation.trees import (
     negative,
     product,
     rational,
-    replaced,
     total,
 )
 from lsqproof.derivation.writer import listed, prose
+from lsqproof.notation.editing import replaced
 from lsqproof.proof.expressions import (
     TWO,
     ZERO,

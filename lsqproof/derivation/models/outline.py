@@ -11,8 +11,9 @@ from lsqproof.derivation.models.minimum import Minimum, leading_minors
 from lsqproof.derivation.models.problem import Problem, affine
 from lsqproof.derivation.models.setting import Setting
 from lsqproof.derivation.output.formulas import fit_the_page
-from lsqproof.derivation.trees import accented, matrix, replaced
+from lsqproof.derivation.trees import accented, matrix
 from lsqproof.derivation.writer import Writer
+from lsqproof.notation.editing import replaced
 from lsqproof.proof.expressions import Expr
 
 NOTATIONS = ("sums", "means", "sxy")

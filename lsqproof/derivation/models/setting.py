@@ -4,15 +4,8 @@ from collections.abc import Sequence
 
 from lsqproof.derivation.models.problem import Problem, affine
 from lsqproof.derivation.output.widths import is_word
-from lsqproof.derivation.trees import (
-    Alphabet,
-    factorised,
-    numbered,
-    power,
-    product,
-    replaced,
-    total,
-)
+from lsqproof.derivation.trees import Alphabet, factorised, numbered, power, product, total
+from lsqproof.notation.editing import replaced
 from lsqproof.proof.expressions import ONE, ZERO, Entry, Expr, Mean, Sum, Symbol
 
 _HIGHEST_DEGREE = 16  # above it a power would overflow on most generated data, so it gets a letter

@@ -6,15 +6,9 @@ from lsqproof.derivation.document import Chain, Display, chain
 from lsqproof.derivation.models.draft import MOST_DISPLAYED, MOST_SUBSTITUTED, Draft
 from lsqproof.derivation.models.equations import MOST_EXPANDED, System
 from lsqproof.derivation.models.problem import affine
-from lsqproof.derivation.trees import (
-    accented,
-    dot,
-    less,
-    numbered,
-    product,
-    replaced,
-)
+from lsqproof.derivation.trees import accented, dot, less, numbered, product
 from lsqproof.derivation.writer import listed
+from lsqproof.notation.editing import replaced
 from lsqproof.proof.expressions import (
     ONE,
     ZERO,

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from lsqproof.derivation.trees import matrix, replaced
+from lsqproof.derivation.trees import matrix
+from lsqproof.notation.editing import replaced
 from lsqproof.proof.expressions import (
     ONE,
     Declaration,

@@ -3,9 +3,10 @@
 import re
 from fractions import Fraction
 
-from lsqproof.documents.meaning.names import replaced, weight
+from lsqproof.documents.meaning.names import weight
 from lsqproof.documents.meaning.statements import Link, Side
 from lsqproof.documents.report import Claim
+from lsqproof.notation.editing import replaced
 from lsqproof.notation.findings import describe_counterexample
 from lsqproof.proof.decide import decide
 from lsqproof.proof.evaluation import evaluate

@@ -12,16 +12,9 @@ from lsqproof.documents.judging.premises import LONG_CLAIM, Premise, Premises
 from lsqproof.documents.judging.variants import Variant, variants
 from lsqproof.documents.meaning.knowledge import Knowledge, Reach
 from lsqproof.documents.meaning.models import RESIDUALS
-from lsqproof.documents.meaning.names import (
-    base,
-    has_derivative,
-    leaves,
-    moments,
-    names_in,
-    replaced,
-    weight,
-)
+from lsqproof.documents.meaning.names import base, has_derivative, leaves, moments, names_in, weight
 from lsqproof.documents.meaning.shapes import Shaped, shaped
+from lsqproof.notation.editing import replaced
 from lsqproof.notation.names import stem
 from lsqproof.notation.terminal import unicode
 from lsqproof.proof.decide import decide

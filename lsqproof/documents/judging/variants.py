@@ -18,10 +18,9 @@ from lsqproof.documents.meaning.names import (
     leaves,
     names_in,
     renamed,
-    replaced,
-    rewritten,
     target_of,
 )
+from lsqproof.notation.editing import replaced, rewritten
 from lsqproof.notation.terminal import unicode
 from lsqproof.proof.expressions import (
     ONE,

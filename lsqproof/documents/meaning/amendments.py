@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from lsqproof.documents.meaning.names import is_running, leaves, moments, replaced, rewritten
+from lsqproof.documents.meaning.names import is_running, leaves, moments
 from lsqproof.documents.meaning.statements import DEFINING, Side, Statement
+from lsqproof.notation.editing import replaced, rewritten
 from lsqproof.proof.expressions import ZERO, Apply, Call, Entry, Expr, Mean, Number, Symbol
 
 _Change = Callable[[Expr], Expr | None]

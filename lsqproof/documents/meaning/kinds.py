@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from itertools import filterfalse, pairwise
 from typing import Literal
 
-from lsqproof.documents.meaning.names import base, is_capital, is_running, leaves, target_of
+from lsqproof.documents.meaning.names import base, is_running, leaves, target_of
 from lsqproof.documents.meaning.statements import Statement
-from lsqproof.notation.names import stem
+from lsqproof.notation.names import is_capital, stem
 from lsqproof.proof.expressions import (
     ONE,
     Add,

@@ -12,18 +12,10 @@ from typing import Any
 from lsqproof.documents.meaning.conventions import CUSTOMS, Choice, conventional, usual_model
 from lsqproof.documents.meaning.kinds import Kinds
 from lsqproof.documents.meaning.models import Model
-from lsqproof.documents.meaning.names import (
-    Leaf,
-    base,
-    is_capital,
-    leaves,
-    names_in,
-    renamed,
-    target_of,
-)
+from lsqproof.documents.meaning.names import Leaf, base, leaves, names_in, renamed, target_of
 from lsqproof.documents.meaning.outline import JUST_AHEAD, Fact, Objective, Outline
 from lsqproof.documents.meaning.statements import Statement
-from lsqproof.notation.names import stem
+from lsqproof.notation.names import is_capital, stem
 from lsqproof.proof.expressions import (
     ONE,
     Apply,

@@ -13,10 +13,10 @@ from lsqproof.documents.meaning.names import (
     leaves,
     moments,
     names_in,
-    replaced,
 )
 from lsqproof.documents.meaning.statements import DEFINING, Statement
 from lsqproof.documents.sources import Place
+from lsqproof.notation.editing import replaced
 from lsqproof.notation.names import stem
 from lsqproof.proof.expressions import (
     ONE,

@@ -1,12 +1,13 @@
 """Names and their families: β, β̂ and β* are three variants of one parameter."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from typing import TypeVar
 
+from lsqproof.notation.editing import rewritten
 from lsqproof.notation.names import stem
 from lsqproof.proof.expressions import (
     Apply,
@@ -44,11 +45,6 @@ def base(name: str) -> str:
 def hatted(name: str) -> str:
     letter = stem(name)
     return name.replace(letter, f"\\hat{{{letter}}}", 1) if base(name) == name else name
-
-
-def is_capital(name: str) -> bool:
-    letter = stem(name).lstrip("\\")
-    return letter[0].isupper() and not letter.startswith("math")
 
 
 @lru_cache(maxsize=4096)
@@ -98,22 +94,6 @@ def weight(tree: Node) -> int:
         return 1 if isinstance(tree, Entry) else weight(tree.body)
     children = tree.children[:1] if isinstance(tree, Sum | Product | Vector) else tree.children
     return 1 + sum(map(weight, children))
-
-
-def rewritten(tree: _N, change: Callable[[Expr], Expr | None]) -> _N:
-    """The tree with each outermost part for which `change` has an answer replaced by it."""
-    done: dict[Expr, Expr] = {}
-
-    def visit(node: Expr) -> Expr:
-        if node not in done:
-            done[node] = change(node) or node.map(visit)
-        return done[node]
-
-    return visit(tree) if isinstance(tree, Expr) else tree.map(visit)  # type: ignore[return-value]
-
-
-def replaced(tree: _N, parts: Mapping[Expr, Expr]) -> _N:
-    return rewritten(tree, lambda node: parts.get(node))
 
 
 def renamed(tree: _N, names: Mapping[str, str]) -> _N:

@@ -37,10 +37,10 @@ from lsqproof.proof.expressions import (
     Vector,
     call,
 )
+from lsqproof.proof.statement.shapes import SCALAR
 from lsqproof.proof.statement.trees import canonical_size, substitute
 from lsqproof.proof.verdicts import Shape, Undecided
 
-SCALAR: Shape = ONE, ONE
 _OPEN = "?"  # starts the name of a size that is not yet known
 _SPARE_SIZES = ("p", "k", "d", "m", "q", "r", *(f"n_{{{k}}}" for k in range(1, 200)))
 _OBSERVED = {"X", "y", "Y", r"\varepsilon", r"\epsilon", "V"}

@@ -9,7 +9,7 @@ from lsqproof.notation.grammar import matrices
 from lsqproof.notation.grammar.cursor import Range
 from lsqproof.notation.grammar.scripts import read_scripts
 from lsqproof.notation.names import is_capital, stem
-from lsqproof.notation.shapes import SCALAR, guess_shape
+from lsqproof.notation.shapes import guess_shape
 from lsqproof.notation.vocabulary import words
 from lsqproof.proof.expressions import (
     ONE,
@@ -28,6 +28,7 @@ from lsqproof.proof.expressions import (
     call,
     number,
 )
+from lsqproof.proof.statement.shapes import SCALAR
 
 if TYPE_CHECKING:
     from lsqproof.notation.grammar.reader import Reader

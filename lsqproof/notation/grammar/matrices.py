@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from lsqproof.notation.grammar.cursor import Range
 from lsqproof.notation.grammar.dots import DOTS, general_term
 from lsqproof.notation.grammar.scripts import is_transpose, read_scripts, subscript
-from lsqproof.notation.shapes import SCALAR, guess_shape
+from lsqproof.notation.shapes import guess_shape
 from lsqproof.proof.expressions import (
     ONE,
     ZERO,
@@ -20,6 +20,7 @@ from lsqproof.proof.expressions import (
     Vector,
     call,
 )
+from lsqproof.proof.statement.shapes import SCALAR
 
 if TYPE_CHECKING:
     from lsqproof.notation.grammar.reader import Reader

@@ -10,7 +10,7 @@ from lsqproof.notation.grammar import calculus, dots, functions, letters, matric
 from lsqproof.notation.grammar.cursor import MAX_NESTING, MAX_STEPS, Cursor, Range
 from lsqproof.notation.grammar.scripts import Scripts, raised, read_scripts
 from lsqproof.notation.names import stem
-from lsqproof.notation.shapes import SCALAR, guess_shape
+from lsqproof.notation.shapes import guess_shape
 from lsqproof.notation.vocabulary import BRACKETS, words
 from lsqproof.proof.expressions import (
     ONE,
@@ -27,6 +27,7 @@ from lsqproof.proof.expressions import (
     Symbol,
     call,
 )
+from lsqproof.proof.statement.shapes import SCALAR
 
 MAX_DIGITS = 1000
 
