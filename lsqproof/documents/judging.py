@@ -48,7 +48,7 @@ def _content(items: Sequence[Item]) -> bytes:
     return digest(
         [(source.path, source.cell, source.syntax, source.text) for source in sources],
         [(item.place.start, item.place.end) for item in items],
-        ["\0".join(token.text for token in formula.tokens) for formula in formulas],
+        ["\0".join(formula.texts) for formula in formulas],
         [*map(dict, macros)],
     )
 

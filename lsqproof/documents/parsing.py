@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from itertools import accumulate
+from typing import NamedTuple
 
 from lsqproof.documents.extraction.macros import spelling
 from lsqproof.documents.extraction.rows import Chain
@@ -34,7 +35,7 @@ from lsqproof.proof.expressions import (
 from lsqproof.semantics.discourse import EQUALS, Line
 from lsqproof.semantics.models import residuals
 from lsqproof.semantics.names import is_running, leaves, moments, target_of
-from lsqproof.semantics.values import Value
+from lsqproof.semantics.values import REMEMBERED, REMEMBERED_SECTIONS, Value
 
 _FORMULAS = 512  # whose readings are remembered
 _RANGE = re.compile(
@@ -93,24 +94,76 @@ class _Spelling:
         )
 
 
+class _Typed(NamedTuple):
+    """All of a chain that bears on its reading, and nothing of its place."""
+
+    text: str
+    fault: str | None
+    lengths: tuple[tuple[str, str], ...]
+    display: bool
+    arrow: str
+    aside: bool
+    remarked: bool
+
+
+class _Reading(NamedTuple):
+    line: Line
+    read: Statement | None = None
+    fault: str | None = None
+
+
 def read_section(chains: Sequence[Chain], earlier: Context | None) -> tuple[list[Row], Context]:
     """Also the context that the next section starts from."""
     spellings = [spelled for spelled in map(_Spelling, chains) if not _RANGE.match(spelled.text)]
-    context = Context(loose=True)
+    readings, context = _readings(tuple(map(_typed, spellings)), earlier and _Known(earlier))
+    return [_row(*pair, context) for pair in zip(spellings, readings, strict=True)], context
+
+
+def _typed(spelled: _Spelling) -> _Typed:
+    chain, formula = spelled.chain, spelled.chain.formula
+    lengths = tuple(_SAMPLE.findall(formula.place.text))
+    manner = formula.display, chain.arrow, chain.aside, chain.remarked
+    return _Typed(spelled.text, chain.fault, lengths, *manner)
+
+
+@lru_cache(maxsize=REMEMBERED_SECTIONS)
+def _readings(chains: tuple[_Typed, ...], known: "_Known | None") -> tuple[list[_Reading], Context]:
+    context, earlier = Context(loose=True), known.context if known else None
     faults: dict[str, Exception] = {}
-    for text in dict.fromkeys(spelled.text for spelled in spellings):
+    for text in dict.fromkeys(chain.text for chain in chains):
         try:
             context.survey(text)
         except Exception as error:  # one formula never stops the rest
             faults[text] = error
     if earlier:
-        _inherit(
-            context, earlier, {x for spelled in spellings for x in _LETTER.findall(spelled.text)}
-        )
-    rows = [_guarded_row(spelled, context, faults.get(spelled.text)) for spelled in spellings]
-    lines = with_settled_names([row.line for row in rows])
-    rows = [replace(row, line=line, context=context) for row, line in zip(rows, lines, strict=True)]
-    return rows, _merged(earlier, context)
+        _inherit(context, earlier, {x for chain in chains for x in _LETTER.findall(chain.text)})
+    found = [_guarded_reading(chain, context, faults.get(chain.text)) for chain in chains]
+    lines = with_settled_names([reading.line for reading in found])
+    found = [reading._replace(line=line) for reading, line in zip(found, lines, strict=True)]
+    return found, _merged(earlier, context)
+
+
+def _row(spelled: _Spelling, reading: _Reading, context: Context) -> Row:
+    chain, text, place = spelled.chain, spelled.text, spelled.place()
+    line, read = _at(reading.line, str(place)), reading.read
+    if read is None:
+        return Row(line, chain, text, place, fault=reading.fault, context=context)
+    sides = tuple(spelled.place(*side.span) for side in read.sides)
+    errors = tuple(
+        _why_unread(side.error, text[slice(*side.span)], where)
+        for side, where in zip(read.sides, sides, strict=True)
+    )
+    links = []
+    for link, left, right in zip(read.links, sides, sides[1:], strict=False):
+        sign = spelled.place(*link.span)
+        start = left.start if left.line == sign.line else sign.start
+        links.append(Place(sign.source, min(start, sign.start), max(right.end, sign.end)))
+    return Row(line, chain, text, place, sides, tuple(links), errors, context=context)
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _at(line: Line, where: str) -> Line:
+    return replace(line, where=where)
 
 
 def _letters_in_use(context: Context) -> set[str]:
@@ -150,19 +203,18 @@ def _merged(earlier: Context | None, context: Context) -> Context:
     return context
 
 
-def _guarded_row(spelled: _Spelling, context: Context, fault: Exception | None) -> Row:
+def _guarded_reading(chain: _Typed, context: Context, fault: Exception | None) -> _Reading:
     if fault is None:
         try:
-            return _row(spelled, context)
+            return _reading(chain, context)
         except Exception as error:  # one formula never stops the rest
             fault = error
-    place = spelled.place()
-    line = Line(str(place), (), (), context.size, display=spelled.chain.formula.display)
-    return Row(line, spelled.chain, spelled.text, place, fault=internal_error(fault))
+    line = Line("", (), (), context.size, display=chain.display)
+    return _Reading(line, fault=internal_error(fault))
 
 
-def _row(spelled: _Spelling, context: Context) -> Row:
-    chain, text, place = spelled.chain, spelled.text, spelled.place()
+def _reading(chain: _Typed, context: Context) -> _Reading:
+    text = chain.text
     # Names change their meaning as a document goes on, so the latest use counts.
     local = _surveyed(text, frozenset(context.counters))
     context.sequences |= local.sequences
@@ -170,15 +222,15 @@ def _row(spelled: _Spelling, context: Context) -> Row:
     if local.sized:
         context.size = local.size
     line = Line(
-        str(place),
+        "",
         (),
         (),
         context.size,
         bold=frozenset(local.bold),
         called=frozenset(f"{x}_{{{k}}}" if k else x for x, k in _CALLED.findall(text)),
         applied=_applied(text),
-        lengths=tuple((x, Symbol(n)) for x, n in _SAMPLE.findall(chain.formula.place.text)),
-        display=chain.formula.display,
+        lengths=tuple((x, Symbol(n)) for x, n in chain.lengths),
+        display=chain.display,
         arrow=chain.arrow,
         aside=chain.aside,
         partial=chain.remarked,
@@ -198,20 +250,8 @@ def _row(spelled: _Spelling, context: Context) -> Row:
             context.functions["E"] = arguments
             read = _statement(text, _Known(context))
     except ReadError as error:
-        return Row(
-            line, chain, text, place, fault=error.reason if "=" in text or chain.fault else None
-        )
+        return _Reading(line, fault=error.reason if "=" in text or chain.fault else None)
     _learn(read, context)
-    sides = tuple(spelled.place(*side.span) for side in read.sides)
-    errors = tuple(
-        _why_unread(side.error, text[slice(*side.span)], where)
-        for side, where in zip(read.sides, sides, strict=True)
-    )
-    links = []
-    for link, left, right in zip(read.links, sides, sides[1:], strict=False):
-        sign = spelled.place(*link.span)
-        start = left.start if left.line == sign.line else sign.start
-        links.append(Place(sign.source, min(start, sign.start), max(right.end, sign.end)))
     line = replace(
         line,
         sides=tuple(_ranked(side.readings) for side in read.sides),
@@ -220,7 +260,7 @@ def _row(spelled: _Spelling, context: Context) -> Row:
         names=read.names,
         times=_is_pair_of_sizes(read),
     )
-    return Row(_without_aim(line), chain, text, place, sides, tuple(links), errors)
+    return _Reading(_without_aim(line), read)
 
 
 def _applied(text: str) -> frozenset[str]:

@@ -111,7 +111,7 @@ def _sentence(draft: _Draft, section: int, language: str, held: dict[int, list[R
     for found, formula in zip(re.finditer(SLOT, text), draft.formulas, strict=True):
         rows = held.get(id(formula), [])
         slots.append(Slot(found.start(), tuple(row.line for row in rows)))
-        written = "".join(token.text for token in formula.tokens)
+        written = "".join(formula.texts)
         cues += (
             Cue("noise", name, *found.span(), m[0])
             for name, sign in _WRITTEN.items()

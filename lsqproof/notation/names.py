@@ -35,6 +35,7 @@ def is_word(name: str) -> bool:
     return name.startswith(r"\mathrm")
 
 
+@lru_cache(maxsize=4096)
 def without_label(name: str) -> tuple[str, str]:
     """`S` and `xx`, of `S_{xx}`."""
     depth = 0
@@ -46,6 +47,7 @@ def without_label(name: str) -> tuple[str, str]:
     return name, ""
 
 
+@lru_cache(maxsize=4096)
 def is_capital(name: str) -> bool:
     letter = stem(name)
     return not letter.startswith(r"\math") and letter.lstrip("\\")[:1].isupper()

@@ -6,12 +6,14 @@ every example. What the setting seems to say of such a line is too often wrong t
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import lru_cache
 
 from lsqproof.notation.customs import customary
 from lsqproof.proof.expressions import Add, Entry, Expr, Mean, Node, Sum
 from lsqproof.semantics.discourse import Line, Sentence
 from lsqproof.semantics.models import residuals
 from lsqproof.semantics.names import inverted_grams, is_call, is_hatted, leaves
+from lsqproof.semantics.values import REMEMBERED
 
 SHORT = 40  # lines of a text that is taken to say all that it means
 REACH = 80  # lines, before and after a sign of the subject
@@ -36,6 +38,7 @@ def foreign_lines(sentences: Sequence[Sentence]) -> set[Line]:
     return {line for k, line in enumerate(lines) if len(lines) > SHORT and not is_near(k)}
 
 
+@lru_cache(maxsize=REMEMBERED)
 def _is_statistical(tree: Node) -> bool:
     """It has a Gram matrix inverted, squared differences, a noise, a mean or a fitted value."""
     for node in tree.walk():

@@ -1,9 +1,11 @@
 """What a text means is equal by content, so that work on a line outlives an edit of another."""
 
-from functools import cached_property
 from typing import Any
 
+from lsqproof.proof.expressions import Memoised
+
 REMEMBERED = 2048  # lines, or signs, of which a stage keeps its result
+REMEMBERED_SECTIONS = 128
 
 
 class Value:
@@ -11,11 +13,11 @@ class Value:
 
     __match_args__: tuple[str, ...] = ()
 
-    @cached_property
+    @Memoised
     def _content(self) -> tuple[Any, ...]:
         return tuple([getattr(self, name) for name in self.__match_args__])
 
-    @cached_property
+    @Memoised
     def _hash(self) -> int:
         # The keys of a table tell enough tables apart.
         parts = [frozenset(x) if isinstance(x, dict | list | set) else x for x in self._content]

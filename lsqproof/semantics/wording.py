@@ -15,7 +15,7 @@ from lsqproof.semantics.descriptions import descriptions
 from lsqproof.semantics.discourse import Line, Sentence, Slot, has_words
 from lsqproof.semantics.names import Named, derivatives, names_in
 from lsqproof.semantics.subject import foreign_lines
-from lsqproof.semantics.values import REMEMBERED
+from lsqproof.semantics.values import REMEMBERED, Value
 
 ANY_NAME = ""  # among the mentions
 SUPPOSING = ("assume", "if")
@@ -28,8 +28,8 @@ _ANYWHERE = ("rescale", "term", "rounded", "approximate", "singular")  # in its 
 _LASTING = ("true", "change", "singular")  # through its passage
 
 
-@dataclass(frozen=True)
-class Wording:
+@dataclass(frozen=True, eq=False)
+class Wording(Value):
     intent: str = ""  # a cue of that table
     quote: str = ""  # the words that show it
     cues: frozenset[str] = frozenset()  # that lead up to the formula
@@ -61,26 +61,18 @@ class Wording:
 def wordings(sentences: Sequence[Sentence]) -> dict[Line, Wording]:
     found: dict[Line, Wording] = {}
     firsts: dict[tuple[int, str], Sentence] = {}  # where each section first writes each name
-    heading: list[Sentence] = []
+    heading: tuple[Sentence, ...] = ()
     foreign = foreign_lines(sentences)
     openings: dict[int, int] = {}  # the first paragraph of each section that has a formula
     uses = Counter[str]()
     for k, sentence in enumerate(sentences):
-        heading = [sentence] if sentence.heading else heading
+        heading = (sentence,) if sentence.heading else heading
         if not sentence.slots:
             continue
         openings.setdefault(sentence.section, sentence.paragraph)
-        earlier = _passage(sentences[max(0, k - _NEAREST) : k], sentence)
-        later = [s for s in sentences[k + 1 : k + 2] if not (s.heading or s.has_relations)]
-        around = (*heading, *sentences[max(0, k - 2) : k], *earlier, sentence, *later)
-        topics = frozenset(c.name for s in around for c in s.cues if c.group == "result")
-        nearby = (
-            s for s in sentences[max(0, k - _NEAREST) : k + 2] if s.section == sentence.section
-        )
-        strange = next((s.where for s in nearby if s.strange or any(_not_understood(s))), "")
-        for slot in sentence.slots:
-            wording = replace(_of_slot(slot, sentence, earlier, later), strange=strange)
-            wording = replace(wording, results=_results(slot, sentence, earlier), topics=topics)
+        before, after = sentences[max(0, k - _NEAREST) : k], sentences[k + 1 : k + 2]
+        earlier, slots = _of_sentence(sentence, tuple(before), tuple(after), heading)
+        for slot, wording in zip(sentence.slots, slots, strict=True):
             for line in slot.lines:
                 # A shape sets no condition that could have been missed.
                 shapes = line.facts and all(isinstance(x, Declaration) for x in line.facts)
@@ -88,16 +80,42 @@ def wordings(sentences: Sequence[Sentence]) -> dict[Line, Wording]:
                 origins = (firsts.setdefault((sentence.section, x), sentence) for x in written)
                 past = [s for s in origins if s is not sentence and s not in earlier]
                 distant = bool(past) and sentence.paragraph - openings[sentence.section] > _NEAR
-                own = replace(
-                    _of_line(line, slot, wording),
-                    past=past[0].where if past else "",
-                    distant=distant,
-                    late=any(uses[name] >= _MANY for name in line.written),
-                    foreign=line in foreign,
-                )
+                late = any(uses[name] >= _MANY for name in line.written)
+                own = _of_line(line, slot, wording)
+                own = _placed(own, past[0].where if past else "", distant, late, line in foreign)
                 uses.update(written)
                 found[line] = _directed(own, sentence, earlier)
     return found
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _of_sentence(
+    sentence: Sentence,
+    before: tuple[Sentence, ...],
+    after: tuple[Sentence, ...],
+    heading: tuple[Sentence, ...],
+) -> tuple[list[Sentence], list[Wording]]:
+    """Its passage so far, and the wording of each of its formulas."""
+    earlier = _passage(before, sentence)
+    later = [s for s in after if not (s.heading or s.has_relations)]
+    around = (*heading, *before[-2:], *earlier, sentence, *later)
+    topics = frozenset(c.name for s in around for c in s.cues if c.group == "result")
+    nearby = (s for s in (*before, sentence, *after) if s.section == sentence.section)
+    strange = next((s.where for s in nearby if s.strange or any(_not_understood(s))), "")
+    return earlier, [
+        replace(
+            _of_slot(slot, sentence, earlier, later),
+            strange=strange,
+            results=_results(slot, sentence, earlier),
+            topics=topics,
+        )
+        for slot in sentence.slots
+    ]
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _placed(wording: Wording, past: str, distant: bool, late: bool, foreign: bool) -> Wording:
+    return replace(wording, past=past, distant=distant, late=late, foreign=foreign)
 
 
 def _results(slot: Slot, sentence: Sentence, earlier: Sequence[Sentence]) -> frozenset[str]:

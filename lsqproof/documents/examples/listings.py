@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 from lsqproof.documents.examples.figures import Printed, column, entries_of
 from lsqproof.notation.customs import CUSTOMS
 from lsqproof.proof.expressions import Expr, number
 from lsqproof.semantics.cues import pooled
+from lsqproof.semantics.values import REMEMBERED
 
 MOST_ROWS = 60
 MOST_COLUMNS = 12
@@ -50,6 +52,7 @@ class Listing:
     guess: str = ""  # on which its reading rests
 
 
+@lru_cache(maxsize=REMEMBERED)
 def undressed(text: str) -> str:
     """Without fonts, spacing and delimiters, and with plain signs."""
     text = _FRACTION.sub(r"\1/\2", _DRESS.sub(" ", text))
@@ -161,6 +164,7 @@ def _table(series: list[list[str]], where: str) -> Listing | None:
     return Listing(where, (None, None), tuple(columns), True, guess) if len(columns) == 2 else None
 
 
+@lru_cache(maxsize=REMEMBERED)
 def points_in(text: str, where: str) -> Listing | None:
     """The points that a sentence lists, given with its formulas written out."""
     text = undressed(text)

@@ -10,7 +10,6 @@ from lsqproof.documents.examples.questions import Questions
 from lsqproof.documents.examples.tables import Tables
 from lsqproof.documents.examples.verdicts import Recount
 from lsqproof.documents.examples.worksheet import Worksheet
-from lsqproof.documents.extraction.macros import joined
 from lsqproof.documents.extraction.scanning import Item
 from lsqproof.documents.parsing import Row
 from lsqproof.documents.report import FINDINGS, Claim, internal_error
@@ -79,7 +78,7 @@ def _listed(example: Worksheet, sentence: Sentence, rows: Sequence[Row]) -> set[
     written: dict[Line, str] = {}
     for _, group in groupby(rows, lambda row: id(row.chain.formula)):
         own = list(group)
-        text = written[own[0].line] = joined(own[0].chain.formula.tokens)
+        text = written[own[0].line] = own[0].chain.formula.spelled
         for table in runs_in(text[: 4 * LONGEST_SENTENCE], own[0].line.where):
             example.bind(table)
             heads = ((row.line, row.line.tree(0)) for row in own if row.line.signs)

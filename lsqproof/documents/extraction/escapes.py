@@ -8,8 +8,8 @@ from lsqproof.notation.tokens import Token
 _COMMANDS = {*known.GREEK, *known.ACCENTS, *known.SYNONYMS, *known.BOLD, *known.UPRIGHT}
 _COMMANDS |= {*known.TEXT, *known.SIZES, *known.SPACES, *known.SYNONYMS.values(), *known.SILENT}
 _COMMANDS |= known.words(r"\begin \end")
-_DOUBLED = re.compile(r"(?<!\\)\\(\\(?:[A-Za-z]+|[{}|,;!_]))")
-_PARAGRAPH = re.compile(r"(?:[^\n]|\n(?![ \t]*\n))+")
+_DOUBLED = re.compile(r"\\(?<!\\\\)(\\(?:[A-Za-z]+|[{}|,;!_]))")
+_PARAGRAPH = re.compile(r"(?:[^\n]++|\n(?![ \t]*\n))+")
 _ESCAPED = known.words(r"\[ \] \( \) \= \< \+ \-")
 
 
@@ -19,7 +19,8 @@ def without_doubled_backslashes(text: str) -> str:
 
 
 def _undoubled(paragraph: str) -> str:
-    seen = _DOUBLED.findall(paragraph)
+    if not (seen := _DOUBLED.findall(paragraph)):
+        return paragraph
     # A row may start with a brace, a bar or a few letters, but not with `frac` or a comma.
     sure = {name for name in seen if name in _COMMANDS and len(name) > 4}
     sure -= {f"\\{word}" for word in known.FUNCTION_WORDS}

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from lsqproof.documents.extraction.conventions import conventional
 from lsqproof.documents.extraction.escapes import unescaped
-from lsqproof.documents.extraction.macros import PARAGRAPH, Macro, Stream
+from lsqproof.documents.extraction.macros import PARAGRAPH, Macro, Stream, joined
 from lsqproof.documents.extraction.markup import BLOCK, CLOSE, DISPLAY, DOLLAR, INLINE
 from lsqproof.documents.sources import Place, Source
 from lsqproof.notation.tokens import Token
+
+MOST_REMEMBERED = 1024  # formulas, of which a stage keeps what their text alone shows
 
 _CLOSERS = {
     "$": "$",
@@ -35,6 +38,16 @@ class Formula:
     fault: str | None = None  # why it has no tokens
     prose: str = ""  # what stands between it and the formula before
     macros: Mapping[str, Macro] = field(default_factory=dict, compare=False, repr=False)
+    texts: tuple[str, ...] = field(default=(), repr=False)  # of its tokens
+
+    @property
+    def spelled(self) -> str:
+        return _spelled(self.texts)
+
+
+@lru_cache(maxsize=MOST_REMEMBERED)
+def _spelled(texts: tuple[str, ...]) -> str:
+    return joined([Token(text, 0, 0) for text in texts])
 
 
 def closer_of(opener: str) -> str | None:
@@ -61,7 +74,8 @@ def formula_at(stream: Stream, opener: Token, closer: str, source: Source) -> Fo
     inline = opener.text in ("$", "\\(", "\\ensuremath", INLINE)
     # In kramdown, double dollars in the middle of a sentence are inline.
     display = not any(words) if inline else source.syntax == "latex" or not all(words)
-    return Formula(Place(source, opener.start, end), tokens, display, macros=stream.macros)
+    place, texts = Place(source, opener.start, end), tuple([token.text for token in tokens])
+    return Formula(place, tokens, display, macros=stream.macros, texts=texts)
 
 
 def _body(stream: Stream, opener: Token, closer: str, syntax: str) -> list[Token] | None:

@@ -93,9 +93,8 @@ def prose_in(source: Source, visible: str) -> Iterator[Prose]:
 
 def unmarked_mathematics(source: Source, visible: str) -> Iterator[Place]:
     """Paragraphs that seem to hold an equation, though no delimiters that we know enclose it."""
-    for paragraph in re.finditer(rf"(?:[^\n{TAKEN}]|\n(?![ \t]*\n))+", visible):
-        sign = _MATHEMATICS.search(paragraph[0])
-        if sign and _RELATION.search(paragraph[0]):
+    for paragraph in re.finditer(rf"(?:[^\n{TAKEN}]++|\n(?![ \t]*\n))+", visible):
+        if _RELATION.search(paragraph[0]) and (sign := _MATHEMATICS.search(paragraph[0])):
             start = paragraph.start() + sign.start()
             yield Place(source, start, start + 1)
 

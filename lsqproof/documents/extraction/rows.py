@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 from lsqproof.documents.extraction.atoms import (
@@ -16,7 +17,7 @@ from lsqproof.documents.extraction.atoms import (
     rows_of,
     text_of,
 )
-from lsqproof.documents.extraction.formulas import Formula
+from lsqproof.documents.extraction.formulas import MOST_REMEMBERED, Formula
 from lsqproof.documents.extraction.joining import joined_up, optimises
 from lsqproof.documents.extraction.macros import joined
 from lsqproof.notation.tokens import Token
@@ -32,6 +33,7 @@ _MARKUP = re.compile(r"\\(?:text[a-z]*|[mh]box|(?:short)?intertext|left|right)\b
 _MOST_COMMENTED, _LONGEST_COMMENT = 20, 1000  # chains in a row, and characters
 
 Arrow = Literal["", "implies", "iff", "if"]
+_Piece = tuple[set[Kind], list[RowAtom], list[RowAtom]]
 
 
 @dataclass
@@ -58,7 +60,7 @@ def chains(formulas: Iterable[Formula]) -> list[Chain]:
     goal: Chain | None = None  # the extremum that "subject to" would constrain
     for formula in formulas:
         try:
-            rows, fault = rows_of(formula.tokens), formula.fault
+            rows, fault = _rows(formula.texts), formula.fault
         except TooDeep:
             rows, fault = [], f"the formula is nested more than {DEEPEST_NESTING} deep"
         if fault:
@@ -71,7 +73,7 @@ def chains(formulas: Iterable[Formula]) -> list[Chain]:
         if _SUBJECT_TO.search(formula.prose[-40:]):
             cutter.constrain()
         for row in rows:
-            cutter.add(joined_up(row))
+            cutter.add(row)
         goal = cutter.goal if cutter.goal is not goal else None
         if cutter.chains and _SPILLED.search(formula.prose[-20:]):
             cutter.chains[0].remarked = True
@@ -79,6 +81,13 @@ def chains(formulas: Iterable[Formula]) -> list[Chain]:
         last = cutter.main if cutter.started else None
         shown = last if formula.display else shown
     return found
+
+
+@lru_cache(maxsize=MOST_REMEMBERED)
+def _rows(texts: tuple[str, ...]) -> list[list[_Piece]]:
+    """A token's place is its number here, so that the rows hold wherever the formula stands."""
+    tokens = [Token(text, k, k) for k, text in enumerate(texts)]
+    return [list(_pieces(joined_up(row))) for row in rows_of(tokens)]
 
 
 @dataclass
@@ -93,17 +102,17 @@ class _Cutter:
     words: list[str] = field(default_factory=list)  # that no chain has yet
     started: bool = False
 
-    def add(self, row: list[RowAtom]) -> None:
+    def add(self, row: list[_Piece]) -> None:
         current: Chain | None = None
         aside = False
         met: list[Chain] = []
-        for breaks, marks, piece in _pieces(row):
+        for breaks, marks, piece in row:
             self._note(marks)
             if current and breaks & {"words", "comma"}:
                 aside = True
             if not piece:
                 continue
-            tokens = [token for atom in piece for token in atom.tokens]
+            tokens = self._placed(piece)
             related = any(atom.kind == "relation" for atom in piece)
             target = current or self.main
             if target and not aside and self._continues(target, piece, breaks, current is None):
@@ -132,6 +141,13 @@ class _Cutter:
         for chain in met[:_MOST_COMMENTED]:
             chain.comment = " ".join([chain.comment, *self.words]).strip()[:_LONGEST_COMMENT]
         self.words = [] if met else self.words
+
+    def _placed(self, piece: list[RowAtom]) -> list[Token]:
+        own, placed = self.formula.tokens, []
+        for text, first, last, _, _ in (token for atom in piece for token in atom.tokens):
+            same = first == last and own[first].text == text
+            placed.append(own[first] if same else Token(text, own[first].start, own[last].end))
+        return placed
 
     def _note(self, marks: list[RowAtom]) -> None:
         for atom in marks:
@@ -187,7 +203,7 @@ def _is_related(chain: Chain) -> bool:
     return any(KINDS.get(token.text) == "relation" for token in chain.tokens)
 
 
-def _pieces(row: list[RowAtom]) -> Iterator[tuple[set[Kind], list[RowAtom], list[RowAtom]]]:
+def _pieces(row: list[RowAtom]) -> Iterator[_Piece]:
     """The runs of terms and signs in a row, each with the breaks before it and their kinds."""
     breaks: list[Kind] = []
     piece: list[RowAtom] = []

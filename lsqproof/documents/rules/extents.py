@@ -65,8 +65,7 @@ def extents_in(written: Written) -> Iterator[Extent]:
         if not is_lagged(written.mentions, index):
             axes = _axes((mention.part for mention in written.mentions), index)
             yield Extent(written, 0, axes, low, high, "range")
-    for side, parts in enumerate(written.sides):
-        for part in everything(parts, scripts=False):  # `\{(x_i, y_i)\}_{i=1}^n`
-            if part.inside and part.above and spelled(part.below[1:2]) == "=":
-                axes = _axes(everything(part.inside, scripts=False), part.below[0].text)
-                yield Extent(written, side, axes, spelled(part.below[2:]), spelled(part.above))
+    for side, part in written.layout.groups:  # `\{(x_i, y_i)\}_{i=1}^n`
+        if part.above and spelled(part.below[1:2]) == "=":
+            axes = _axes(everything(part.inside, scripts=False), part.below[0].text)
+            yield Extent(written, side, axes, spelled(part.below[2:]), spelled(part.above))

@@ -26,7 +26,7 @@ def _slips(usage: Usage) -> Iterator[tuple[Hashable, Finding]]:
     totals: Totals = {}
     for written in usage.rows:
         yield from _unsummed_gradient(usage, written)
-        if not (written.is_clear and written.is_equation):
+        if not (written.layout.is_clear and written.is_equation):
             continue
         equation = _Equation(usage, written, totals)
         for mention in written.mentions:
@@ -46,7 +46,9 @@ def _slips(usage: Usage) -> Iterator[tuple[Hashable, Finding]]:
 def _unsummed_gradient(usage: Usage, written: Written) -> Iterator[tuple[Hashable, Finding]]:
     """`(y_i - b x_i) x_i = 0` is a normal equation only as a sum."""
     text = written.row.text
-    vanishes = any(spelled(side[:1]) == "0" for side in written.sides[1:]) and written.is_clear
+    vanishes = (
+        any(spelled(side[:1]) == "0" for side in written.sides[1:]) and written.layout.is_clear
+    )
     if not vanishes or written.operators or written.letters[r"\Sigma"] or r"\forall" in text:
         return
     for prediction in predictions(usage, written):

@@ -11,7 +11,6 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from lsqproof.documents.extraction.macros import joined
 from lsqproof.documents.parsing import Row
 from lsqproof.documents.rules.findings import Document, Finding
 from lsqproof.documents.rules.lists import Run, open_runs, runs_in
@@ -31,6 +30,7 @@ from lsqproof.notation.customs import customary
 from lsqproof.notation.names import stem
 from lsqproof.notation.vocabulary import words
 from lsqproof.semantics.discourse import EQUALS
+from lsqproof.semantics.values import REMEMBERED
 
 NOUNS = {r"\sum": "sum", r"\prod": "product"}
 _BINDERS = words(r"\max \min \argmax \argmin \sup \inf \lim \bigcup \bigcap")
@@ -118,17 +118,14 @@ class Mention:
 
 
 @dataclass(eq=False)
-class Written:
-    """One row as it is written."""
+class Layout:
+    """What the text of a row shows, wherever it stands."""
 
-    row: Row
-    number: int  # of the row in the document
-    section: int
     sides: tuple[Parts, ...]
-    whole: tuple[Parts, ...] = ()  # the sides of a formula that was cut at the commas of a list
-    operators: list[Operator] = field(default_factory=list)
-    mentions: list[Mention] = field(default_factory=list)
-    loose: list[set[str]] = field(default_factory=list)  # each side's letters that no sum may bind
+    operators: list[Operator]
+    mentions: list[Mention]
+    loose: list[set[str]]  # each side's letters that no sum may bind
+    letters: Counter[str]  # how often each is written, in scripts and limits too
 
     @cached_property
     def is_clear(self) -> bool:
@@ -143,11 +140,6 @@ class Written:
         )
 
     @cached_property
-    def letters(self) -> Counter[str]:
-        """How often each is written, in scripts and limits too."""
-        return Counter(part.text for side in self.sides for part in everything(side))
-
-    @cached_property
     def variables(self) -> set[str]:
         """The letters that stand with no index outside the sums, or in a script."""
         summed = Counter(m.name for m in self.mentions if m.under or m.part.indexes)
@@ -155,7 +147,38 @@ class Written:
 
     @cached_property
     def runs(self) -> list[Run]:
-        return [*runs_in(self.sides), *open_runs(self.whole)]
+        return list(runs_in(self.sides))
+
+    @cached_property
+    def groups(self) -> list[tuple[int, Part]]:
+        """Each bracket or fraction outside the scripts, with its side."""
+        parts = ((k, x) for k, side in enumerate(self.sides) for x in everything(side, False))
+        return [(side, part) for side, part in parts if part.inside]
+
+
+@lru_cache(maxsize=REMEMBERED)
+def layout_of(text: str) -> Layout:
+    sides = sides_of(text)
+    letters = Counter(part.text for side in sides for part in everything(side))
+    layout = Layout(sides, [], [], [set() for _ in sides], letters)
+    for side, parts in enumerate(sides):
+        _visit(layout, side, parts, _Setting())
+    return layout
+
+
+class Written:
+    """One row as it is written, and where. `number` counts the rows of the document."""
+
+    def __init__(self, row: Row, number: int, section: int) -> None:
+        self.row, self.number, self.section = row, number, section
+        self.layout = layout = layout_of(row.text)
+        self.sides, self.operators, self.mentions = layout.sides, layout.operators, layout.mentions
+        self.loose, self.letters = layout.loose, layout.letters
+        self.whole: tuple[Parts, ...] = ()  # the sides of a formula that was cut at a list's commas
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        return [*self.layout.runs, *open_runs(self.whole)]
 
     def is_alone(self, index: str, side: int) -> bool:
         """Whether nothing else in the whole formula could say what this side's index is."""
@@ -165,7 +188,7 @@ class Written:
         )
         loose = any(index in letters for k, letters in enumerate(self.loose) if k != side)
         explained = whole or bound or loose or self.letters[r"\forall"]
-        return self.is_clear and self.is_equation and not explained
+        return self.layout.is_clear and self.is_equation and not explained
 
     def nearest(self, rows: Iterable[Written]) -> str:
         """Where the closest of these rows is, as a reader would be told."""
@@ -196,7 +219,7 @@ class _Setting(NamedTuple):
     owner: Part | None = None
 
 
-def _visit(written: Written, side: int, parts: Parts, outer: _Setting) -> None:
+def _visit(layout: Layout, side: int, parts: Parts, outer: _Setting) -> None:
     reach, under, generic, divisors, owner = outer
     for at, part in enumerate(parts):
         before = parts[at - 1] if at else None
@@ -209,29 +232,29 @@ def _visit(written: Written, side: int, parts: Parts, outer: _Setting) -> None:
         scripts = letters_in((*part.below, *part.above))
         if part.text in NOUNS:
             operator = replace(_operator(part, side), divisors=divisors)
-            written.operators.append(operator)
-            _use(written, side, reach, scripts - {operator.index})
+            layout.operators.append(operator)
+            _use(layout, side, reach, scripts - {operator.index})
             reach, under = (*reach, operator)[-_MOST_OPEN:], (*under, operator)[-_MOST_OPEN:]
             divisors = frozenset()
             continue
-        _use(written, side, reach, scripts | letters_in((Part(part.token),)))
+        _use(layout, side, reach, scripts | letters_in((Part(part.token),)))
         if part.is_letter:
             averaged = generic or part.text.startswith(r"\bar")
             mention = Mention(
                 part, side, reach, under, averaged, parts, before, after, owner, divisors
             )
-            written.mentions.append(mention)
+            layout.mentions.append(mention)
             for operator in under:
                 operator.summand.append(mention)
         inner = _Setting(reach, under, generic or _is_generic(part, before), divisors)
         if part.text == r"\frac" and len(part.inside) == 2:
             divisor = _divisor(part.inside[1].inside)
-            _visit(written, side, part.inside[0].inside, inner._replace(divisors=divisor))
-            _visit(written, side, part.inside[1].inside, inner._replace(divisors=frozenset()))
+            _visit(layout, side, part.inside[0].inside, inner._replace(divisors=divisor))
+            _visit(layout, side, part.inside[1].inside, inner._replace(divisors=frozenset()))
             divisors = divisor
         elif part.inside:
             called = part.text == "(" and before is not None and before.is_letter
-            _visit(written, side, part.inside, inner._replace(owner=before if called else None))
+            _visit(layout, side, part.inside, inner._replace(owner=before if called else None))
 
 
 def _opens(part: Part | None) -> bool:
@@ -256,14 +279,14 @@ def _is_generic(part: Part, before: Part | None) -> bool:
     return named or before.text in known.ACCENTS or stem(before.text) in _MOMENTS
 
 
-def _use(written: Written, side: int, reach: tuple[Operator, ...], letters: Iterable[str]) -> None:
+def _use(layout: Layout, side: int, reach: tuple[Operator, ...], letters: Iterable[str]) -> None:
     for letter in letters:
         for operator in reversed(reach):
             operator.used |= letter in operator.letters
             if letter == operator.index:
                 break
         if all(op.letters and letter != op.index for op in reach):
-            written.loose[side].add(letter)
+            layout.loose[side].add(letter)
 
 
 def _operator(part: Part, side: int) -> Operator:
@@ -285,13 +308,7 @@ class Usage:
     """A document's rows, and what they do with their letters."""
 
     def __init__(self, rows: Iterable[tuple[Row, int]]) -> None:
-        self.rows = [
-            Written(row, k, section, sides_of(row.text)) for k, (row, section) in enumerate(rows)
-        ]
-        for written in self.rows:
-            for side, parts in enumerate(written.sides):
-                written.loose.append(set())
-                _visit(written, side, parts, _Setting())
+        self.rows = [Written(row, k, section) for k, (row, section) in enumerate(rows)]
         operators = [op for written in self.rows for op in written.operators]
         self.rows_with = Counter(letter for written in self.rows for letter in written.letters)
         self.sizes = {op.high for op in operators}
@@ -305,7 +322,7 @@ class Usage:
         self._numerals = {name: set(filter(is_numeral, x)) for name, x in self.indexed.items()}
 
     def _record(self, formula: list[Written]) -> None:
-        text = joined(formula[0].row.chain.formula.tokens)
+        text = formula[0].row.chain.formula.spelled
         if "," in text and r"\\" not in text and text != formula[0].row.text.strip():
             formula[0].whole = sides_of(text)
         listed = {part.text for x in formula for run in x.runs for part in run.start[0].names}

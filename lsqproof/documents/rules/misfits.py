@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain, pairwise, takewhile
 from typing import Literal
 
@@ -59,6 +60,7 @@ from lsqproof.semantics.shapes import SQUARED, Misfit, Sizes, shaped, sizes_in
 from lsqproof.semantics.shapes.forms import designs_in, has_gram, squares_in
 from lsqproof.semantics.shapes.unifier import STRAINED
 from lsqproof.semantics.unfolding import Unfolding
+from lsqproof.semantics.values import REMEMBERED
 
 _KINDS: tuple[Kind, ...] = ("scalar", "column", "row", "matrix")
 _OPERATOR_NAME = re.compile(r"\\mathrm\{[a-z]{3,}\}")
@@ -259,17 +261,11 @@ class _Examination:
     def _in_scope(self, side: int, relation: Relation) -> Fault | None:
         """It does not conform with the definitions, the model and the stated sizes."""
         bound, scope, line = self.bound, self.bound.scope, self.bound.line
-        unfolding = Unfolding(
-            scope, bound.kinds, line.size, frozen=variables_of(relation) | scope.unknowns
-        )
-        whole = relation.map(unfolding)
-        sizes = sizes_in(unfolding, whole.names, line.dotted, lasting=False)
-        sizes = replace(
-            sizes,
-            declared=without(sizes.declared, extended(whole)),
-            square={*sizes.square, *(self._square_grams(whole) - sizes.declared.keys())},
-            designs=[x for x in sizes.designs if not self._may_be_square(x)],
-        )
+        unfolding, whole, sizes = _unfolded(bound, relation)
+        if squares := self._square_grams(whole) - sizes.declared.keys():
+            sizes = replace(sizes, square={*sizes.square, *squares})
+        if any(map(self._may_be_square, sizes.designs)):
+            sizes = replace(sizes, designs=[x for x in sizes.designs if not self._may_be_square(x)])
         if (misfit := _misfit(whole, sizes)) is None:
             return None
         if any(_misfit(Relation(formula, "=", ZERO), sizes) for formula in unfolding.folded):
@@ -331,6 +327,16 @@ class _Examination:
             if not (stated or self.neighbours.object_to(bound, relation, name, kind)):
                 return True
         return False
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _unfolded(bound: Bound, relation: Relation) -> tuple[Unfolding, Relation, Sizes]:
+    scope, line = bound.scope, bound.line
+    frozen = variables_of(relation) | scope.unknowns
+    unfolding = Unfolding(scope, bound.kinds, line.size, frozen=frozen)
+    whole = relation.map(unfolding)
+    sizes = sizes_in(unfolding, whole.names, line.dotted, lasting=False)
+    return unfolding, whole, replace(sizes, declared=without(sizes.declared, extended(whole)))
 
 
 def _misfit(relation: Relation, sizes: Sizes) -> Misfit | None:

@@ -71,7 +71,7 @@ def _unmatched(usage: Usage, prediction: Prediction) -> tuple[Mention, Mention] 
             if mention.name == observed.name or mention.name in letters_in(observed.part.above):
                 continue
             if not observed.part.indexes:
-                varies = observed.name in prediction.written.variables
+                varies = observed.name in prediction.written.layout.variables
                 if is_response and index in mention.part.indexes and not varies:
                     return observed, mention
             elif index not in term.letters and not _is_entry(mention, prediction):
@@ -120,7 +120,7 @@ class _Pairs:
     def slips(self) -> Iterator[tuple[Hashable, Finding]]:
         for group in self.groups:
             written = group.written
-            if not (written.operators or (written.is_equation and written.is_clear)):
+            if not (written.operators or (written.is_equation and written.layout.is_clear)):
                 continue
             for shown, mention in {str(m.part): m for m in reversed(group.odd)}.items():
                 needed = self.needed(group, mention) * len(near(self.apart[shown], written))
@@ -195,7 +195,7 @@ def _is_apart(mention: Mention) -> bool:
 
 def _needed_if_plain(usage: Usage, group: _Group, mention: Mention) -> int:
     written, name = group.written, mention.name
-    if (mention.under and name in written.variables) or mention.is_whole:
+    if (mention.under and name in written.layout.variables) or mention.is_whole:
         return 0
     if any(written.letters[mark] for mark in _GIVEN) or (written.letters["|"] % 2):
         return 0

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
-from lsqproof.documents.rules.indexing import Mention, Usage, Written
+from lsqproof.documents.rules.indexing import Layout, Mention, Usage, Written
 from lsqproof.documents.rules.outline import Parts, everything, letters_in, split, terms_in
 from lsqproof.notation.customs import customary
+from lsqproof.semantics.values import REMEMBERED
 
 
 @dataclass(frozen=True)
@@ -29,31 +31,39 @@ class Prediction:
 
 
 def predictions(usage: Usage, written: Written) -> Iterator[Prediction]:
-    if written.letters["#"]:
-        return  # the letters may be those of markup, as in `x&#x305;`
-    named = {mention.part: mention for mention in written.mentions if not mention.is_mean}
+    for observed, others in _observations(written.layout, written.is_equation):
+        if index := _sample_index(usage, observed):
+            yield Prediction(written, observed, others, index)
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _observations(layout: Layout, is_equation: bool) -> list[tuple[Mention, tuple[Term, ...]]]:
+    """Each name that may be an observation, with the terms that it is set against."""
+    if layout.letters["#"]:
+        return []  # the letters may be those of markup, as in `x&#x305;`
+    named = {mention.part: mention for mention in layout.mentions if not mention.is_mean}
 
     def term(parts: Parts) -> Term:
         mentions = (named[part] for part in everything(parts, scripts=False) if part in named)
         return Term(tuple(mentions), letters_in(parts), len(parts) == 1 and parts[0] in named)
 
-    for candidates, terms in _comparisons(written):
-        for own in (x for x in candidates if len(x) == 1 and x[0] in named):
-            observed, others = named[own[0]], tuple(term(x) for x in terms if x is not own)
-            if index := _sample_index(usage, observed):
-                yield Prediction(written, observed, others, index)
+    return [
+        (named[own[0]], tuple(term(x) for x in terms if x is not own))
+        for candidates, terms in _comparisons(layout, is_equation)
+        for own in candidates
+        if len(own) == 1 and own[0] in named
+    ]
 
 
-def _comparisons(written: Written) -> Iterator[tuple[list[Parts], list[Parts]]]:
+def _comparisons(layout: Layout, is_equation: bool) -> Iterator[tuple[list[Parts], list[Parts]]]:
     """The terms that may be an observation, and all the terms, of each difference or equation."""
-    brackets = (part.inside for side in written.sides for part in everything(side, scripts=False))
-    for parts in (*written.sides, *brackets):
+    for parts in (*layout.sides, *(part.inside for _, part in layout.groups)):
         for item in split(parts, (",", "&", r"\\", r"\quad", r"\|", "|")):
             if any(part.text == "-" for part in item):
                 terms = terms_in(item)
                 yield [terms[0], terms[-1]], terms
-    if written.is_equation:
-        yield from (([written.sides[0]], terms_in(side)) for side in written.sides[1:])
+    if is_equation:
+        yield from (([layout.sides[0]], terms_in(side)) for side in layout.sides[1:])
 
 
 def _sample_index(usage: Usage, observed: Mention) -> str | None:

@@ -5,11 +5,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
+from functools import lru_cache
 
 from lsqproof.documents.rules.findings import Document, Finding
-from lsqproof.documents.rules.indexing import Mention, Usage, Written, once_each, usage_of
-from lsqproof.documents.rules.outline import Part, Parts, everything, is_letter, spelled, terms_in
+from lsqproof.documents.rules.indexing import Layout, Mention, Usage, Written, once_each, usage_of
+from lsqproof.documents.rules.outline import Part, Parts, is_letter, spelled, terms_in
 from lsqproof.notation.names import stem
+from lsqproof.semantics.values import REMEMBERED
 
 _REACH = 3  # symbols on each side of a name that make its setting
 _CLOSE = 25  # formulas
@@ -22,7 +24,7 @@ def stray_symbol(document: Document) -> Iterator[Finding]:
 
 
 def _slips(usage: Usage) -> Iterator[tuple[Hashable, Finding]]:
-    placed = [(x, *found) for x in usage.rows if not _is_of_acronyms(x) for found in _settings(x)]
+    placed = [(x, *found) for x in usage.rows for found in _settings(x.layout)]
     fillers: dict[Setting, list[tuple[Written, Mention]]] = defaultdict(list)
     for written, mention, setting in placed:
         fillers[setting].append((written, mention))
@@ -42,7 +44,7 @@ def _slips(usage: Usage) -> Iterator[tuple[Hashable, Finding]]:
         yield from _other_case(written)
 
 
-def _is_of_acronyms(written: Written) -> bool:
+def _is_of_acronyms(layout: Layout) -> bool:
     """The letters of `TP / (TP + FN)` and of `SSW = …` are no names."""
 
     def is_initial(part: Part | None) -> bool:
@@ -50,37 +52,38 @@ def _is_of_acronyms(written: Written) -> bool:
 
     joined = [
         is_initial(m.part) and (is_initial(m.before) or is_initial(m.after))
-        for m in written.mentions
+        for m in layout.mentions
     ]
-    heads = (side for side in written.sides[:1] if len(side) > 2)
+    heads = (side for side in layout.sides[:1] if len(side) > 2)
     return all(joined) or any(all(map(is_initial, side)) for side in heads)
 
 
 def _other_case(written: Written) -> Iterator[tuple[Hashable, Finding]]:
     """`(y - X c)^T (y - x C)` has one difference in two spellings."""
-    for side, parts in enumerate(written.sides):
-        spellings: dict[str, str] = {}
-        for part in everything(parts, scripts=False):
-            # `(X - \mu)` and `(x - \mu)` may be a variable and its value.
-            difference = part.text == "(" and any(x.text == "-" for x in part.inside)
-            if difference and any(term[1:] for term in terms_in(part.inside)):
-                text = " ".join(spelled((x,)) for x in part.inside)
-                if (first := spellings.setdefault(text.lower(), text)) != text:
-                    reason = f"`{text}` differs from the `{first}` beside it only in capitals"
-                    yield text, written.finding(side, "stray-symbol", reason)
+    spellings: dict[tuple[int, str], str] = {}
+    for side, part in written.layout.groups:
+        # `(X - \mu)` and `(x - \mu)` may be a variable and its value.
+        difference = part.text == "(" and any(x.text == "-" for x in part.inside)
+        if difference and any(term[1:] for term in terms_in(part.inside)):
+            text = " ".join(spelled((x,)) for x in part.inside)
+            if (first := spellings.setdefault((side, text.lower()), text)) != text:
+                reason = f"`{text}` differs from the `{first}` beside it only in capitals"
+                yield text, written.finding(side, "stray-symbol", reason)
 
 
-def _settings(written: Written) -> Iterator[tuple[Mention, Setting]]:
+@lru_cache(maxsize=REMEMBERED)
+def _settings(layout: Layout) -> list[tuple[Mention, Setting]]:
     """Each name that has two others close by, and what surrounds it, whatever its case."""
-    named = {mention.part: mention for mention in written.mentions}
-    for side in written.sides:
+    named, found = {mention.part: mention for mention in layout.mentions}, []
+    for side in () if _is_of_acronyms(layout) else layout.sides:
         edge = [(None, "")] * _REACH
         symbols = [*edge, *_flat(side), *edge]
         for at, (part, _) in enumerate(symbols):
             if part in named:
                 around = symbols[at - _REACH : at] + symbols[at + 1 : at + _REACH + 1]
                 if sum(x in named for x, _ in around) > 1:
-                    yield named[part], tuple(text.lower() for _, text in around)
+                    found.append((named[part], tuple(text.lower() for _, text in around)))
+    return found
 
 
 def _flat(parts: Parts) -> Iterator[tuple[Part | None, str]]:

@@ -80,7 +80,11 @@ def _is_unbound(usage: Usage, written: Written, op: Operator, stray: Mention) ->
 def _numbered(usage: Usage, written: Written, op: Operator) -> Mention | None:
     """With no `x_i` anywhere, `\\sum x_1 y` is short for a sum over the first variable."""
     names = [mention for mention in op.summand if not mention.is_mean]
-    if (op.letters and not op.index) or any(map(usage.counters, names)) or not written.is_clear:
+    if (
+        (op.letters and not op.index)
+        or any(map(usage.counters, names))
+        or not written.layout.is_clear
+    ):
         return None
     for mention in (m for m in names if m.part.indexes == ("1",) and not m.generic):
         runs = any(map(usage.is_counter, usage.indexed[mention.name]))
@@ -91,11 +95,11 @@ def _numbered(usage: Usage, written: Written, op: Operator) -> Mention | None:
 
 def _unindexed(usage: Usage, written: Written, op: Operator) -> Mention | None:
     """`\\sum x^2` is shorthand, but one who writes out the limits means to use the index."""
-    if not (op.low and written.is_clear):
+    if not (op.low and written.layout.is_clear):
         return None
     names = [m for m in op.summand if not m.is_mean and not m.generic]
     data = [m for m in names if customary(m.name, "data")]
     spelled = {m.name for m in written.mentions if m.under and m.part.indexes == (op.index,)}
     errors = [m for m in names if customary(m.name, "misfit") and op.index in usage.indexed[m.name]]
-    others = [m for m in names if m.name in spelled - written.variables]
+    others = [m for m in names if m.name in spelled - written.layout.variables]
     return next(iter(data + errors + others), None)

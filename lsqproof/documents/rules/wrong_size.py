@@ -6,6 +6,7 @@ sum of the responses cannot end at n.
 
 import re
 from collections.abc import Hashable, Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from lsqproof.notation.customs import customary
 from lsqproof.notation.names import stem
 from lsqproof.semantics.cues import SLOT, pooled
 from lsqproof.semantics.scope import Scope
+from lsqproof.semantics.values import REMEMBERED
 
 _MARKS = r"\${1,2}|\\[()]|[*_`]{1,2}"  # of mathematics or emphasis
 _LONE_LETTER = re.compile(
@@ -110,11 +112,16 @@ def _worded_counts(usage: Usage) -> Iterator[_Count]:
             if not customary(letter, "size"):
                 continue
             before, after = text[max(start - _AROUND, 0) : start], text[end : end + _AROUND]
-            around = " ".join(f"{before} {SLOT} {after}".lower().split())
-            for what, words in pooled("counted").items():
+            for what in _counted_by(f"{before} {SLOT} {after}"):
                 # "The k samples nearest to x" are not the whole sample.
-                if words.search(around) and (what != "samples" or customary(letter, "sample size")):
+                if what != "samples" or customary(letter, "sample size"):
                     yield _Count(what, letter, Place(source, start, end))
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _counted_by(words: str) -> list[str]:
+    plain = " ".join(words.lower().split())
+    return [what for what, pattern in pooled("counted").items() if pattern.search(plain)]
 
 
 def _counted(extent: Extent) -> str | None:

@@ -39,7 +39,7 @@ def _slips(usage: Usage) -> Iterator[tuple[Hashable, Finding]]:
         if written.sides[1:] and written.sides[0] and written.sides[0][0].is_letter:
             made_of[stem(written.sides[0][0].text)].update(*map(_stems, written.sides))
     for written in usage.rows:
-        if not (written.is_equation and written.is_clear):
+        if not (written.is_equation and written.layout.is_clear):
             continue
         if found := _absent(written, made_of) or _same_for_all(usage, written):
             yield found[1], written.finding(found[0], "wrong-variable", found[1])

@@ -1,6 +1,7 @@
 """Moving a sample until it meets the equations among the hypotheses."""
 
 from contextlib import suppress
+from functools import lru_cache
 from itertools import product
 from random import Random
 
@@ -11,6 +12,7 @@ from lsqproof.proof.evaluator.matrices import rows_of
 from lsqproof.proof.evaluator.numbers import IMAGINARY_PART, Real, components, is_negligible
 from lsqproof.proof.evaluator.points import Key, Point
 from lsqproof.proof.evaluator.samples import Sample
+from lsqproof.proof.expressions import Expr, Relation
 from lsqproof.proof.statement.problem import Hypothesis
 
 MOST_UNKNOWNS = 40
@@ -38,12 +40,17 @@ def meet(sample: Sample, equations: list[Hypothesis]) -> None:
 
 def _residuals(point: Point, equations: list[Hypothesis]) -> list[Real]:
     gaps = (
-        rows_of(point.value(equation.relation.left - equation.relation.right, bound))
+        rows_of(point.value(_gap(equation.relation), bound))
         for equation in equations
         for bound in point.instances(equation)
     )
     found = [x for gap in gaps for row in gap for x in row]
     return [part for x in found for part in components(x)] if point.problem.is_complex else found
+
+
+@lru_cache(maxsize=256)
+def _gap(equation: Relation) -> Expr:
+    return equation.left - equation.right
 
 
 def _are_met(sample: Sample, equations: list[Hypothesis], changes: Changes) -> bool:

@@ -1,6 +1,7 @@
 """Go through a text section by section, and note the kinds in force at each line."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 from lsqproof.notation.names import is_capital
@@ -11,7 +12,7 @@ from lsqproof.semantics.discourse import Line, Sentence, Slot
 from lsqproof.semantics.kinds.algebra import Kind, Kinds, key, kind_of_size
 from lsqproof.semantics.kinds.evidence import read_line
 from lsqproof.semantics.kinds.ledger import Ledger
-from lsqproof.semantics.values import REMEMBERED
+from lsqproof.semantics.values import REMEMBERED, REMEMBERED_SECTIONS, Value
 
 _NOUNS: dict[str, Kind] = {
     **dict.fromkeys(("matrix", "square", "tall", *OF_MATRICES), "matrix"),
@@ -30,13 +31,29 @@ def kinds_of(sentences: Sequence[Sentence]) -> dict[Line, Kinds]:
     for sentence in sentences:
         sections.setdefault(sentence.section, []).append(sentence)
     for section in sections.values():
-        lines = [line for sentence in section for line in sentence.lines]
-        first: dict[str, Kind] = {}
-        for _, kinds in _read(section, Ledger(lines, dict(known), dict(parameters))):
-            first |= {name: kinds.known[name] for name in kinds.firm if name not in first}
-        known = known | first
-        found.update(_read(section, Ledger(lines, known, parameters)))
+        own, known, parameters = _of_section(tuple(section), _Carried(known, parameters))
+        found |= own
     return found
+
+
+@dataclass(frozen=True, eq=False)
+class _Carried(Value):
+    """From one section to the next."""
+
+    known: dict[str, Kind]
+    parameters: dict[str, tuple[Kind, ...]]
+
+
+@lru_cache(maxsize=REMEMBERED_SECTIONS)
+def _of_section(
+    section: tuple[Sentence, ...], before: _Carried
+) -> tuple[dict[Line, Kinds], dict[str, Kind], dict[str, tuple[Kind, ...]]]:
+    lines = [line for sentence in section for line in sentence.lines]
+    first: dict[str, Kind] = {}
+    for _, kinds in _read(section, Ledger(lines, dict(before.known), dict(before.parameters))):
+        first |= {name: kinds.known[name] for name in kinds.firm if name not in first}
+    known, parameters = before.known | first, dict(before.parameters)
+    return dict(_read(section, Ledger(lines, known, parameters))), known, parameters
 
 
 @lru_cache(maxsize=REMEMBERED)
@@ -53,7 +70,7 @@ def kinds_beside(line: Line, settled: dict[str, Kind]) -> Kinds:
     return ledger.at(line)
 
 
-def _read(section: list[Sentence], ledger: Ledger) -> Iterator[tuple[Line, Kinds]]:
+def _read(section: Sequence[Sentence], ledger: Ledger) -> Iterator[tuple[Line, Kinds]]:
     for sentence in section:
         if sentence.directive == "reset":
             ledger.clear()

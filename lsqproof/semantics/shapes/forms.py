@@ -72,11 +72,13 @@ def _beside_square(terms: list[Expr]) -> Iterator[Expr]:
             yield first[0]
 
 
+@lru_cache(maxsize=4096)
 def inner_products(tree: Node) -> set[frozenset[str]]:
     """The names in each `uᵀ v`."""
     return {pair_of(u, v) for u, v in _neighbours(tree) if untransposed(u) is not u}
 
 
+@lru_cache(maxsize=4096)
 def bare_products(tree: Node) -> set[frozenset[str]]:
     """The names in each `u v`."""
     pairs = _neighbours(tree)

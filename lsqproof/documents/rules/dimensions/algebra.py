@@ -4,9 +4,11 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from lsqproof.semantics.values import Value
 
-@dataclass(frozen=True)
-class Dimension:
+
+@dataclass(frozen=True, eq=False)
+class Dimension(Value):
     """The power of each unit. A unit may be an unknown, such as that of an undefined name."""
 
     powers: Mapping[Hashable, Fraction] = field(default_factory=dict)

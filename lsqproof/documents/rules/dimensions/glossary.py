@@ -21,6 +21,7 @@ from lsqproof.semantics.names import (
     unbolded,
     untransposed,
 )
+from lsqproof.semantics.values import Value
 
 _BAR = re.compile(r"\\bar\{([^{}]*)\}")
 _SQUARES = re.compile(r"[rte]ss|ss(?:[trem]|to|tot|total|res|reg|err|error|model)|ms(?:[er]|res)")
@@ -111,8 +112,8 @@ def _of_usual_line(written: Collection[str]) -> Iterator[tuple[str, Dimension]]:
             yield from ((intercept, RESPONSE), (slope, RESPONSE / INPUT))
 
 
-@dataclass(frozen=True)
-class Glossary:
+@dataclass(frozen=True, eq=False)
+class Glossary(Value):
     modelled: Mapping[str, KnownUnits]
     response: KnownUnits
     learnt: Mapping[str, KnownUnits | None]  # None for a name that has lost its usual meaning

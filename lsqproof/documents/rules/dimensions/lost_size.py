@@ -7,7 +7,7 @@ If every observation were made twice, sums would double while means and coeffici
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from lsqproof.documents.rules.dimensions.glossary import family, is_mean_square, is_spread
 from lsqproof.documents.rules.dimensions.measuring import rational
@@ -46,6 +46,7 @@ from lsqproof.semantics.names import (
     target_of,
     terms_of,
 )
+from lsqproof.semantics.values import REMEMBERED
 
 Clash = tuple[Expr, Expr]  # a term, and one that grows faster
 
@@ -53,26 +54,32 @@ Clash = tuple[Expr, Expr]  # a term, and one that grows faster
 def lost_size(document: Document) -> Iterator[Finding]:
     reported: set[Clash] = set()
     for bound, row in document:
-        line = bound.line
-        if "rescale" in bound.wording.cues or any(r.intent == "update" for r in bound.roles):
-            continue
-        growth = _Growth(bound)
-        previous: Sequence[Expr] = ()
-        for side, readings in enumerate(line.sides[: len(line.sides) - line.partial]):
-            linked = previous and line.signs[side - 1] in EQUALS
-            options = (
-                [[x, y] for x in previous for y in readings] if linked else [[y] for y in readings]
+        for side, clash in _slips(bound, slashed="/" in row.text):
+            slower, faster = clash
+            reason = (
+                f"{quoted(faster)} grows faster with the sample than {quoted(slower)}: a factor"
+                f" {latex(bound.line.size)}, a division by it or a summation sign may be lost"
             )
-            previous = readings
-            if clash := growth.slip(options, slashed="/" in row.text):
-                slower, faster = clash
-                reason = (
-                    f"{quoted(faster)} grows faster with the sample than {quoted(slower)}: a factor"
-                    f" {latex(line.size)}, a division by it or a summation sign may be lost"
-                )
-                yield Finding(row, side, "lost-size", reason, repeated=clash in reported)
-                reported.add(clash)
-                previous = ()
+            yield Finding(row, side, "lost-size", reason, repeated=clash in reported)
+            reported.add(clash)
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _slips(bound: Bound, slashed: bool) -> list[tuple[int, Clash]]:
+    if "rescale" in bound.wording.cues or any(r.intent == "update" for r in bound.roles):
+        return []
+    line, growth, found = bound.line, _Growth(bound), []
+    previous: Sequence[Expr] = ()
+    for side, readings in enumerate(line.sides[: len(line.sides) - line.partial]):
+        linked = previous and line.signs[side - 1] in EQUALS
+        options = (
+            [[x, y] for x in previous for y in readings] if linked else [[y] for y in readings]
+        )
+        previous = readings
+        if clash := growth.slip(options, slashed):
+            found.append((side, clash))
+            previous = ()
+    return found
 
 
 def _is_product_of_means(tree: Expr) -> bool:

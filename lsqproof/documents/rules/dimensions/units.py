@@ -6,6 +6,7 @@ pen explains it, since a text may also mean its data as pure numbers.
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from lsqproof.documents.parsing import Row
@@ -24,6 +25,7 @@ from lsqproof.semantics.binding.roles import Bound
 from lsqproof.semantics.discourse import EQUALS
 from lsqproof.semantics.models import residuals
 from lsqproof.semantics.names import Named, is_barred, is_derived, is_moment, leaves, names_in
+from lsqproof.semantics.values import REMEMBERED
 
 _LINKING = (*EQUALS, "sim")
 _UNITLESS = frozenset(("binary", "centred", "orthonormal", "unit"))  # centred may be standardised
@@ -72,6 +74,11 @@ def _squared_later(row: Row, formula: Expr, later: Row) -> _Slip | None:
     return None
 
 
+@lru_cache(maxsize=REMEMBERED)
+def _agree(sides: tuple[Expr, ...], glossary: Glossary) -> bool:
+    return not Measure(sides, glossary).lost
+
+
 @dataclass(frozen=True)
 class _Formula:
     bound: Bound
@@ -80,7 +87,7 @@ class _Formula:
     written: Container[Node]
 
     def agree(self, sides: Sequence[Expr]) -> bool:
-        return not Measure(sides, self.glossary).lost
+        return _agree(tuple(sides), self.glossary)
 
     def slips(self) -> Iterator[_Slip]:
         line = self.bound.line
