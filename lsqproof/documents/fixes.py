@@ -19,6 +19,7 @@ from lsqproof.documents.slips import Edit, editor_for
 from lsqproof.notation.editing import rewritten
 from lsqproof.notation.latex import latex
 from lsqproof.proof.budget import STEPS_PER_SECOND
+from lsqproof.proof.decide import NO_WITNESS
 from lsqproof.proof.expressions import (
     ZERO,
     Add,
@@ -50,7 +51,7 @@ from lsqproof.semantics.names import (
 
 MOST_EDITS = 120  # of each side
 STEPS = STEPS_PER_SECOND // 5  # for each edit
-MOST_TIMEOUTS = 3
+MOST_IN_VAIN = 3  # edits for which the budget ran out, or no sample met the premises
 
 
 class Fix(NamedTuple):
@@ -179,7 +180,7 @@ def _repairs(
     screen = Screen(claim, before) if before and not wording else None
     if not (owed or wording) and before and tried(before, False, STEPS).status == "proved":
         return  # a rule found fault with a line that is true
-    patience = MOST_TIMEOUTS
+    patience = MOST_IN_VAIN
     guessed = set(before.warrants if before else ())
     for repair, mended in _edits(bound, k, claim):
         slip = repair.edit.slip
@@ -196,7 +197,9 @@ def _repairs(
         decision = tried(attempt, False, STEPS)
         if decision.status == "proved":
             yield repair
-        elif (patience := patience - decision.timed_out) == 0:
+        unmet = decision.reason == NO_WITNESS and not (screen and screen.has_samples)
+        patience -= decision.timed_out or unmet
+        if not patience:
             return
 
 

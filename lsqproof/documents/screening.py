@@ -49,6 +49,10 @@ class Screen:
             if not (problem.expansion.has_jacobian or problem.expansion.ambiguity):
                 self._expansion, self._draws = problem.expansion, _points(problem)
 
+    @property
+    def has_samples(self) -> bool:
+        return any(self._shared_points())
+
     def rules_out(self, edited: Relation) -> bool:
         """Whether it fails on a sample that meets the premises, or breaks the shapes."""
         with suppress(Undecided):

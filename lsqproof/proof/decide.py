@@ -26,6 +26,7 @@ FIRST_TRIALS = 2  # before the proof is tried: most false claims fail at once
 MORE_TRIALS = 24
 RETESTS = 4  # witnesses of a proof
 MOST_TRIALS = 200
+NO_WITNESS = "no example was found that meets the givens and gives both sides a value"
 
 
 def decide(
@@ -100,15 +101,12 @@ def _decide(problem: Problem, steps: int, explain: bool, refute: bool) -> Decisi
             break
     if found := _search(trials, MOST_TRIALS if refute else 0, steps // 2):
         return _refuted(trials, found)
-    reason = str(obstacle or ("no proof was found" if trials.witnesses else _NO_WITNESS))
+    reason = str(obstacle or ("no proof was found" if trials.witnesses else NO_WITNESS))
     if trials.witnesses:
         reason += f"; it holds on {trials.witnesses} samples"
     return Decision(
         "undecided", reason, samples=trials.witnesses, timed_out=isinstance(obstacle, OutOfSteps)
     )
-
-
-_NO_WITNESS = "no example was found that meets the givens and gives both sides a value"
 
 
 def _search(
@@ -143,7 +141,7 @@ def _retested(prover: Prover, proof: Proof, trials: Trials, steps: int, explain:
             "undecided", "internal error: the evaluator contradicts a proof; please report it"
         )
     if not trials.witnesses:
-        return Decision("undecided", _NO_WITNESS)
+        return Decision("undecided", NO_WITNESS)
     listed = (
         r.map(lambda side: as_written(problem.expansion, side))
         for r in [*problem.implied, *conditions]

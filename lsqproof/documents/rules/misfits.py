@@ -25,12 +25,18 @@ from lsqproof.notation.nodes import Dotted
 from lsqproof.proof.expressions import (
     ONE,
     ZERO,
+    Add,
     Call,
     Derivative,
+    Div,
     Expr,
     Identity,
     Matrix,
     Mean,
+    Mul,
+    Neg,
+    Number,
+    Pow,
     Relation,
     Sum,
     Symbol,
@@ -63,6 +69,7 @@ from lsqproof.semantics.unfolding import Unfolding
 from lsqproof.semantics.values import REMEMBERED
 
 _KINDS: tuple[Kind, ...] = ("scalar", "column", "row", "matrix")
+_ARITHMETIC = {Relation, Number, Add, Neg, Mul, Div, Pow, Sum, Mean, Derivative}
 _OPERATOR_NAME = re.compile(r"\\mathrm\{[a-z]{3,}\}")
 _ADJOINT = re.compile(r"\^[\s{]*(H\b|\\dagger)")
 _PRIME = re.compile(r"'|\\prime")
@@ -340,10 +347,20 @@ def _unfolded(bound: Bound, relation: Relation) -> tuple[Unfolding, Relation, Si
 
 
 def _misfit(relation: Relation, sizes: Sizes) -> Misfit | None:
+    if _is_of_numbers(relation, sizes):
+        return None
     fit = shaped([relation], sizes)
     if fit.misfit is None or SQUARED in fit.guesses or _is_licensed(fit.misfit):
         return None
     return fit.misfit
+
+
+def _is_of_numbers(relation: Relation, sizes: Sizes) -> bool:
+    """Then it has no shapes to clash, as most formulas have not."""
+    return relation.names.isdisjoint(sizes.declared) and all(
+        type(node) in _ARITHMETIC or (isinstance(node, Named) and sizes.kinds.of(node) == "scalar")
+        for node in relation.walk()
+    )
 
 
 def _is_licensed(misfit: Misfit) -> bool:
