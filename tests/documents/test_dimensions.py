@@ -16,6 +16,7 @@ LINE = r"y_i = \beta_0 + \beta_1 x_i + \varepsilon_i"
 PLAIN = r"y_i = a + b x_i + e_i"
 MATRIX = r"y = X\beta + \varepsilon"
 NOISE = r"\operatorname{Var}(\varepsilon_i) = \sigma^2"
+PENALISED = r"Q(a, b) = \sum (y_i - a - b x_i)^2 + 2 (a - b)^2"
 SXX = r"\sum (x_i - \bar x)^2"
 
 SLIPS = {
@@ -68,6 +69,8 @@ SLIPS = {
         [r"c = \sum_{i=1}^n x_i^2 - «¦n» \bar x^2"],
         [r"b = «¦\frac1n» \sum y_i - «¦\frac1n» a \sum x_i"],
         [PLAIN, r"\sum y_i = «¦n» a + b \sum x_i"],
+        [PENALISED, r"S(a, b) = \sum (y_i - a - b x_i)^2", r"\sum y_i = «¦n» a + b \sum x_i"],
+        [r"Q = \sum (y_i - a - b x_i)^2 + \lambda b^2", r"\sum y_i = «¦n» a + b \sum x_i"],
         [r"\bar x = «¦\frac1n» \sum_{i=1}^n x_i"],
         [r"k = \frac{n \sum x_i y_i - \sum x_i \sum y_i}{«¦n» \sum x_i^2 - (\sum x_i)^2}"],
     ],
@@ -103,6 +106,11 @@ QUIET = [
     [r"\|A^T A\| = \|A\|^2"],
     [r"\epsilon = \sum (f(x_i) - y_i)^2"],
     [r"L = \sum |y_i - b x_i|", r"L = \sum (y_i - b x_i)^2"],
+    [r"\bar z_w = \frac{\sum w_i z_i}{\sum w_i}"],
+    [PENALISED, r"-2 \sum (y_i - a - b x_i) + 4 (a - b) = 0"],
+    [r"\min_{a, b} \sum (y_i - a - b x_i)^2 + |b|", r"\sum y_i = a + n a + b \sum x_i"],
+    [r"J(a, b) = \frac1n \sum (y_i - a - b x_i)^2 + \sum (z_i - a x_i)^2"],
+    [r"Q(a, b) = \sum \frac{(a x_i + b x_i u_i - y_i)^2}{x_i} + \frac12 (a^2 + b^2)"],
 ]
 
 

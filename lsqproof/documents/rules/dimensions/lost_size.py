@@ -12,6 +12,7 @@ from functools import cached_property, lru_cache
 from lsqproof.documents.rules.dimensions.glossary import family, is_mean_square, is_spread
 from lsqproof.documents.rules.dimensions.measuring import rational
 from lsqproof.documents.rules.dimensions.mending import mendings, quoted
+from lsqproof.documents.rules.dimensions.penalties import penalised_lines
 from lsqproof.documents.rules.dimensions.slips import regrouped
 from lsqproof.documents.rules.findings import Document, Finding
 from lsqproof.notation.customs import customary
@@ -53,8 +54,9 @@ Clash = tuple[Expr, Expr]  # a term, and one that grows faster
 
 def lost_size(document: Document) -> Iterator[Finding]:
     reported: set[Clash] = set()
+    penalised = penalised_lines(document)
     for bound, row in document:
-        for side, clash in _slips(bound, slashed="/" in row.text):
+        for side, clash in () if bound.line in penalised else _slips(bound, "/" in row.text):
             slower, faster = clash
             reason = (
                 f"{quoted(faster)} grows faster with the sample than {quoted(slower)}: a factor"

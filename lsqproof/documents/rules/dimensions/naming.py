@@ -20,7 +20,15 @@ from lsqproof.proof.expressions import Apply, Div, Expr, Mean, Node, Sum, Symbol
 from lsqproof.semantics.binding.roles import Bound
 from lsqproof.semantics.discourse import EQUALS
 from lsqproof.semantics.models import LinearModel, residuals
-from lsqproof.semantics.names import Leaf, Named, is_call, is_derived, names_in, target_of
+from lsqproof.semantics.names import (
+    Leaf,
+    Named,
+    is_barred,
+    is_call,
+    is_derived,
+    names_in,
+    target_of,
+)
 
 
 def glossaries(document: Document, written: Collection[Node]) -> Iterator[Glossary]:
@@ -63,7 +71,8 @@ def defined(bound: Bound) -> tuple[Leaf, Expr] | None:
 
 def _is_pure(target: Leaf, formula: Expr) -> bool:
     quotient = isinstance(formula, Div) and is_ratio(formula)
-    return quotient and isinstance(target, Named) and customary(target.name, "pure ratio")
+    named = isinstance(target, Named) and not is_barred(target.name)  # a weighted mean of z or t
+    return quotient and named and customary(target.name, "pure ratio")
 
 
 def _is_renewed(target: Leaf, bound: Bound, glossary: Glossary) -> bool:

@@ -13,17 +13,17 @@ def _is_count(tree: Expr) -> bool:
     return is_numeric(tree) or all(customary(name, "sample size") for name in tree.names)
 
 
-def _unscaled(tree: Expr) -> Expr:
+def unscaled(tree: Expr) -> Expr:
     match tree:
         case Div(top, bottom) if _is_count(bottom):
-            return _unscaled(top)
+            return unscaled(top)
         case Mul((first, *rest)) if _is_count(first):
-            return _unscaled(product(tuple(rest)))
+            return unscaled(product(tuple(rest)))
     return tree
 
 
 def is_sum_of_squares(tree: Expr) -> bool:
-    match _unscaled(tree):
+    match unscaled(tree):
         case Add(terms):
             return all(map(is_sum_of_squares, terms))
         case Sum(body):
@@ -38,7 +38,7 @@ def is_sum_of_squares(tree: Expr) -> bool:
 
 def unsquared_part(tree: Expr, signed: bool = True) -> Expr | None:
     """The length of a difference, if that or its sum is the whole tree; if `signed`, a summand."""
-    match _unscaled(tree):
+    match unscaled(tree):
         case Call("norm" | "frobenius", (gap,)) as length if is_difference(gap):
             return length
         case Sum(body) if signed and is_difference(body) and len(names_in(body)) > 1:

@@ -14,6 +14,7 @@ from lsqproof.documents.rules.dimensions.glossary import Glossary, family, is_ro
 from lsqproof.documents.rules.dimensions.measuring import Measure
 from lsqproof.documents.rules.dimensions.mending import Mending, likeliest, mendings, quoted
 from lsqproof.documents.rules.dimensions.naming import defined, glossaries, is_statistical
+from lsqproof.documents.rules.dimensions.penalties import penalised_lines
 from lsqproof.documents.rules.dimensions.slips import FAULTS, SIBLING, Slips, regrouped
 from lsqproof.documents.rules.dimensions.squares import is_sum_of_squares, unsquared_part
 from lsqproof.documents.rules.findings import Document, Finding
@@ -43,6 +44,7 @@ def units(document: Document) -> Iterator[Finding]:
     written = {node for bound, _ in document for tree in bound.line.trees for node in tree.walk()}
     objectives: dict[str, tuple[Row, Expr]] = {}
     reported: set[Expr] = set()
+    penalised = penalised_lines(document)
     for (bound, row), glossary in zip(document, glossaries(document, written), strict=True):
         slips: list[_Slip] = []
         if (definition := defined(bound)) and customary(definition[0].name, "objective"):
@@ -58,7 +60,8 @@ def units(document: Document) -> Iterator[Finding]:
             for x in leaves(tree)
         )
         counting &= bound.line.signs[:1] in (("=",), ("approx",))
-        if not counting and all(role.intent != "model" for role in bound.roles):
+        modelling = any(role.intent == "model" for role in bound.roles)
+        if not (counting or modelling or bound.line in penalised):
             slips += _Formula(bound, row, glossary, written).slips()
         for slip in slips:
             yield Finding(slip.row, slip.side, "units", slip.reason, repeated=slip.mark in reported)
