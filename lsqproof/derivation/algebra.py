@@ -17,6 +17,7 @@ from lsqproof.derivation.trees import (
     less,
     monomial,
     negative,
+    positive_first,
     power,
     product,
     rational,
@@ -260,9 +261,7 @@ class TermAlgebra:
         return self.tree(self.collected(self.terms(tree, kept=kept)))
 
     def tidied(self, tree: Expr, kept: Collection[Expr] = ()) -> Expr:
-        """Simplified, and opening with a positive term if there is one."""
-        terms = self.collected(self.terms(tree, kept=kept))
-        return self.tree(sorted(terms, key=lambda term: term.share < 0))
+        return positive_first([self.simplified(tree, kept)])
 
     def moves(self, tree: Expr) -> list[tuple[str, Expr]]:
         names = ("multiply", "split", "take_out")

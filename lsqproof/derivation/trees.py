@@ -65,6 +65,11 @@ def less(first: Expr, second: Expr) -> Expr:
     return total([first, *map(negative, terms(second))])
 
 
+def positive_first(parts: Iterable[Expr]) -> Expr:
+    """Their sum, which opens with a positive term if it has one."""
+    return total(sorted(terms(total(parts)), key=lambda term: isinstance(term, Neg)))
+
+
 def product(*parts: Expr) -> Expr:
     """Of scalars or matrices, in this order, with any minus sign in front."""
     for place, part in enumerate(parts):
@@ -113,9 +118,8 @@ def rational(value: Fraction | int) -> Expr:
 
 
 def combination(coefficients: Iterable[Fraction | int], parts: Iterable[Expr]) -> Expr:
-    """A linear combination, which opens with a positive term if it has one."""
-    scaled = [product(rational(c), part) for c, part in zip(coefficients, parts, strict=True) if c]
-    return total(sorted(scaled, key=lambda term: isinstance(term, Neg)))
+    pairs = zip(coefficients, parts, strict=True)
+    return positive_first(product(rational(c), part) for c, part in pairs if c)
 
 
 def dot(left: Iterable[Expr], right: Iterable[Expr]) -> Expr:

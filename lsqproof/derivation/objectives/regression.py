@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from lsqproof.derivation.objectives.quadratic import Quadratic
-from lsqproof.derivation.trees import less, product, terms
+from lsqproof.derivation.trees import less, positive_first, product, terms
 from lsqproof.proof.expressions import ONE, ZERO, Add, Expr, Mean, Neg, Sum, Symbol
 
 
@@ -19,7 +19,7 @@ class SumOfSquares:
         first = next(shares[u] for u in (ONE, *quadratic.parameters) if u in shares)
         flipped = isinstance(terms(first)[0], Neg) == (ONE in shares)
         sign = -ONE if flipped else ONE
-        self.deviation = less(ZERO, part.left) if flipped else part.left
+        self.deviation = positive_first([less(ZERO, part.left)]) if flipped else part.left
         self.target = algebra.simplified(sign * shares.get(ONE, ZERO))
         self.columns = [
             algebra.simplified(-sign * shares.get(u, ZERO)) for u in quadratic.parameters

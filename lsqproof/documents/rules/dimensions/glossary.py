@@ -104,11 +104,13 @@ def _of_model(model: LinearModel) -> Iterator[tuple[str, Dimension]]:
                     yield from ((family(data.name), scale), (family(slope.name), response / scale))
 
 
-def _of_usual_line(written: Collection[str]) -> Iterator[tuple[str, Dimension]]:
+def _of_usual_line(
+    written: Collection[str], slopes: Collection[str]
+) -> Iterator[tuple[str, Dimension]]:
     """With no model, β₀ and β₁ are the intercept and the slope, unless the text counts from 1."""
     for letter in CUSTOMS["numbered coefficient"]:
         intercept, slope, second = (f"{letter}_{number}" for number in range(3))
-        if intercept in written or second not in written:
+        if (intercept in written or second not in written) and intercept not in slopes:
             yield from ((intercept, RESPONSE), (slope, RESPONSE / INPUT))
 
 
@@ -121,7 +123,10 @@ class Glossary(Value):
 
     @staticmethod
     def of(
-        models: Sequence[LinearModel], written: Collection[str], sizes: frozenset[str]
+        models: Sequence[LinearModel],
+        written: Collection[str],
+        slopes: Collection[str],
+        sizes: frozenset[str],
     ) -> "Glossary":
         modelled = {
             name: KnownUnits(dimension, model.where)
@@ -129,7 +134,8 @@ class Glossary(Value):
             for name, dimension in _of_model(model)
         }
         if not models:
-            modelled = {name: KnownUnits(dimension) for name, dimension in _of_usual_line(written)}
+            usual = _of_usual_line(written, slopes)
+            modelled = {name: KnownUnits(dimension) for name, dimension in usual}
         response = modelled[family(models[0].response.name)] if models else KnownUnits(RESPONSE)
         return Glossary(modelled, response, {}, sizes - modelled.keys())
 

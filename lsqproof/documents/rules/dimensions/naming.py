@@ -16,24 +16,30 @@ from lsqproof.documents.rules.findings import Document
 from lsqproof.notation.customs import CUSTOMS, customary
 from lsqproof.notation.names import stem
 from lsqproof.notation.nodes import Distribution
-from lsqproof.proof.expressions import Apply, Div, Expr, Mean, Node, Sum, Symbol
+from lsqproof.proof.expressions import ZERO, Apply, Div, Expr, Mean, Node, Sum, Symbol
 from lsqproof.semantics.binding.roles import Bound
 from lsqproof.semantics.discourse import EQUALS
 from lsqproof.semantics.models import LinearModel, residuals
 from lsqproof.semantics.names import (
     Leaf,
     Named,
+    factors_of,
     is_barred,
     is_call,
     is_derived,
+    is_running,
     names_in,
     target_of,
+    terms_of,
 )
 
 
 def glossaries(document: Document, written: Collection[Node]) -> Iterator[Glossary]:
     """One for each line. What was learnt ends with its section or its model."""
     families = {family(node.name) for node in written if isinstance(node, Named)}
+    # A β₀ that multiplies something in a residual is no intercept.
+    gaps = (gap for bound, _ in document for tree in bound.line.trees for gap in residuals(tree))
+    slopes = {family(name) for gap in gaps for name in _factors_in(gap)}
     limits = (node.high.names for node in written if isinstance(node, Sum))
     sizes = CUSTOMS["count"].union(*limits) & CUSTOMS["size"]
     sections: dict[LinearModel, int] = {}
@@ -49,7 +55,7 @@ def glossaries(document: Document, written: Collection[Node]) -> Iterator[Glossa
             if model.has_inputs
         ]
         if setting != (models, section):
-            setting, glossary = (models, section), Glossary.of(models, families, sizes)
+            setting, glossary = (models, section), Glossary.of(models, families, slopes, sizes)
         if not (definition := defined(bound)):
             yield glossary
             continue
@@ -59,6 +65,12 @@ def glossaries(document: Document, written: Collection[Node]) -> Iterator[Glossa
         yield glossary.knowing(target, KnownUnits(PURE)) if _is_pure(target, formula) else glossary
         if meaning := _learnt(target, bound, glossary):
             glossary = glossary.knowing(target, meaning)
+
+
+def _factors_in(gap: Expr) -> Iterator[str]:
+    for _, term in terms_of(gap):
+        named = [x for x in factors_of(term) if isinstance(x, Named) and ZERO not in x.children]
+        yield from (x.name for x in named if any(map(is_running, named)))
 
 
 def defined(bound: Bound) -> tuple[Leaf, Expr] | None:
