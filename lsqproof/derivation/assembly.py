@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -111,6 +112,12 @@ def of_objective(
         )
 
 
+def _key(name: str) -> str:
+    """`beta_0` for `\\boldsymbol{\\beta}_0`, as a model would name it."""
+    plain = re.sub(r"\\(?:mathbf|boldsymbol|bm|vec)\s*(?:\{([^{}]*)\})?", r"\1", name)
+    return re.sub(r"^\\(?![a-z]+\{)", "", plain.strip())
+
+
 def of_quadratic(
     problem: Minimisation,
     params: Sequence[str],
@@ -132,7 +139,7 @@ def of_quadratic(
         data = InstanceValues.of_table(draft, order.table)
     turned = problem.transposes
     parameters = {
-        name.removeprefix("\\"): (turned[u], u.T) if u in turned else (u, u)
+        _key(name): (turned[u], u.T) if u in turned else (u, u)
         for name, u in zip(params, problem.unknowns, strict=True)
     }
     heading = order.style.text("title.lagrange" if problem.constraints else "title.objective")

@@ -21,8 +21,10 @@ from lsqproof.fitting.fits import fit
 from lsqproof.notation.editing import replaced
 from lsqproof.notation.latex import latex
 from lsqproof.notation.models import Name
+from lsqproof.notation.spelling import latex_name
 from lsqproof.proof.evaluation import evaluate
-from lsqproof.proof.expressions import ONE, ZERO, Expr, Number, Vector
+from lsqproof.proof.expressions import ONE, ZERO, Expr, Number, Sum, Symbol, Vector, number
+from lsqproof.proof.statement.trees import substitute
 from lsqproof.proof.verdicts import Undecided
 from lsqproof.solvers.gram import Array
 from lsqproof.tables.chunks import DataTable
@@ -87,9 +89,17 @@ class TableSums(Observations):
         return np.concatenate([column.floats() for column in columns])
 
 
+def _column_for(name: str, table: DataTable) -> str:
+    """Its head may be `sigma`, `σ` or `\\sigma`."""
+    heads = (head for head in table.names if name in (head, latex_name(head)))
+    return choose_column(
+        table, bare(name) if bare(name) in table.names else next(heads, bare(name))
+    )
+
+
 class InstanceValues(Observations):
-    def __init__(self, draft: Draft, instance: Instance, rows: int) -> None:
-        self.instance, self.rows = instance, rows
+    def __init__(self, draft: Draft, instance: Instance, rows: int, first: int = 1) -> None:
+        self.instance, self.rows, self._first = instance, rows, first
         self._index = draft.fit.index if draft.fit else "i"
 
     @classmethod
@@ -100,13 +110,21 @@ class InstanceValues(Observations):
             raise InputError("a table goes with an objective in sums over one sample")
         for name in (name for name in leaves.data if not leaves.depths[name]):
             raise InputError(f"a worked example needs a value for {name}: --given '{name} = 2'")
-        columns = {name: choose_column(table, bare(name)) for name in leaves.data}
+        columns = {name: _column_for(name, table) for name in leaves.data}
         read = table.fractions(list(dict.fromkeys(columns.values())))
         rows = max(map(len, read.values()), default=0)
         if not 0 < rows <= MOST_ROWS:
             raise InputError(f"the table of an objective must have from 1 to {MOST_ROWS:,} rows")
-        values: dict[str, Any] = {name: dict(enumerate(read[c], 1)) for name, c in columns.items()}
-        found = cls(draft, Instance(leaves, {**values, leaves.sizes[0]: rows}), rows)
+        size = leaves.sizes[0]
+        sums = (node for node in draft.problem.tree.walk() if isinstance(node, Sum))
+        from_zero = next(
+            (node for node in sums if node.low is ZERO and size in node.high.names), None
+        )
+        first, count = (
+            (0, rows - 1 - evaluate(from_zero.high, {size: 0})) if from_zero else (1, rows)
+        )
+        values: dict[str, Any] = {x: dict(enumerate(read[c], first)) for x, c in columns.items()}
+        found = cls(draft, Instance(leaves, {**values, size: count}), rows, first)
         found.notes = table.notes
         try:
             found.instance.flat(draft.quadratic.normal.entries)
@@ -121,5 +139,7 @@ class InstanceValues(Observations):
 
     def floats(self, variable: Expr) -> Array:
         count = Number(Fraction(min(self.rows, MOST_DRAWN)))
-        values = self.instance.flat([Vector(variable, self._index, count) * ONE])
+        index = Symbol(self._index)
+        counted = substitute(variable, {self._index: index + number(self._first - 1)})
+        values = self.instance.flat([Vector(counted, self._index, count) * ONE])
         return np.array(values, dtype=float)

@@ -90,6 +90,27 @@ def test_objectives_in_sums_agree_with_sympy(objective, params, given):
     assert derivation.crosscheck.datasets >= 100
 
 
+@pytest.mark.parametrize("head", ["sigma", "σ", r"\sigma"])
+@pytest.mark.parametrize("limits", ["_{k=1}^N", "_{k=0}^{N-1}", "_{k=0}^N"])
+def test_every_row_of_a_table_is_used(head, limits, tmp_path):
+    x, y, sigma = np.array([[1, 2, 4], [3, 1, 5], [1, 2, 1]])
+    objective = rf"\sum{limits} (y_k - b x_k)^2 / \sigma_k^2"
+    derivation = derive(objective=objective, params="b", data={"x": x, "y": y, head: sigma})
+    assert (
+        float(derivation.coefficients["b"]) == (x * y / sigma**2).sum() / (x * x / sigma**2).sum()
+    )
+    derivation.save(tmp_path / "notes.ipynb")
+
+
+def test_a_bold_parameter_is_known_by_its_letter():
+    objective = r"\|\mathbf{y} - X \boldsymbol{\beta} - Z \mathbf u\|^2 + \|\mathbf u\|^2"
+    params = r"\boldsymbol{\beta}, \mathbf u"
+    assert list(derive(objective=objective, params=params, crosscheck=False).solution) == [
+        "beta",
+        "u",
+    ]
+
+
 def test_a_saddle_is_not_called_a_minimum():
     text = derive(objective="a^2 - b^2 + c a", params="a,b", crosscheck=False).text()
     assert "provided that" in text
@@ -173,6 +194,24 @@ def test_unusable_objectives_are_refused(options, message):
         (r"\|W_d (G m - d)\|^2 + \epsilon^2 \|W_m (m - m_{ref})\|^2", "m", []),
         (r"\|f_k + J_k p\|^2 + \lambda_k \|p - p_k^-\|^2", "p", []),
         (r"\sum_{k=1}^K (A_k x - l_k)^T P_k (A_k x - l_k)", "x", []),
+        (r"\sum_i (z_i - a - b t_i)^2 + 2 (a - b)^2", "a,b", []),
+        (r"\sum_i t_i^2 (z_i - a - b u_i)^2", "a,b", []),
+        (r"\sum_i \frac{(Y_i - b_0 - b_1 x_i)^2}{x_i}", "b_0,b_1", []),
+        (
+            r"\sum_t (r_t - r_f - \alpha - \beta (m_t - r_f))^2 + \kappa (\beta - 1)^2",
+            "alpha,beta",
+            [],
+        ),
+        (
+            r"\sum_i (d_i - \beta_0 x_i - \beta_1 (x_i - 1) - \beta_2 y_i)^2",
+            "beta_0,beta_1,beta_2",
+            [],
+        ),
+        (
+            r"\sum_k (A + B x_k + C s_k - f_k)^2 + \lambda \sum_k (s_k - A x_k)^2",
+            "A,B,C",
+            ["A + B = 1"],
+        ),
     ],
 )
 def test_notes_in_awkward_letters_pass_a_strict_check(objective, params, given):

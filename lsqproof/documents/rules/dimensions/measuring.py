@@ -51,6 +51,7 @@ from lsqproof.semantics.names import (
     is_inverse,
     is_numbered,
     is_numeric,
+    is_running,
     leaves,
     terms_of,
 )
@@ -117,11 +118,12 @@ class Measure:
         # Data of two letters may share a unit, until a model or a slope tells them apart.
         modelled = any(found.where for found in self.known.values())
         self.distinct = self.scales if modelled or self.compares_scales else set()
-        squared = ([x for _, x in terms_of(gap)] for side in sides for gap in residuals(side))
+        squared = [gap for side in sides for gap in residuals(side)]
+        # Beside the misfit of a sample, `(b - 1)^2` is a penalty.
+        squared = [gap for gap in squared if any(map(is_running, leaves(gap)))] or squared
+        parts = ([x for _, x in terms_of(gap)] for gap in squared)
         # What is taken from an identity, as in `(I - P)^2`, is no observation.
-        gaps = (
-            x for terms in squared if not isinstance(terms[0], Identity | Vector) for x in terms
-        )
+        gaps = (x for terms in parts if not isinstance(terms[0], Identity | Vector) for x in terms)
         means = (x.body for side in sides for x in side.walk() if isinstance(x, Mean))
         self.observed = {family(x.name) for x in (*gaps, *means) if isinstance(x, Named)}
         self.equations = UnitEquations(lambda x: isinstance(x, Scale) + (x in self.distinct))
