@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import closing
-from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -125,16 +124,16 @@ def gram_of(X: Any, y: Any, weights: Any = None) -> Gram | None:
     if second is None:
         with blas_threads():
             return _gram_of_panel(first)
-    with closing(map_in_threads(partial(_gram_of_panel, threaded=True), parts)) as grams:
+    with closing(map_in_threads(_gram_of_panel, parts)) as grams:
         return total(grams)
 
 
-def _gram_of_panel(panel: Panel, threaded: bool = False) -> Gram:
+def _gram_of_panel(panel: Panel) -> Gram:
     outputs = sum([block.values.shape[1] for block in panel.blocks if block.argument == "y"])
     if any(block.is_complex for block in panel.blocks):
         panel = Panel(list(map(Block.in_parts, panel.blocks)), panel.weights)
     try:
-        gram = _gram_of_machine_numbers(panel, threaded)
+        gram = _gram_of_machine_numbers(panel)
     except FloatingPointError:
         for block in filter(None, (*panel.blocks, panel.weights)):
             block.require_finite()
@@ -145,7 +144,7 @@ def _gram_of_panel(panel: Panel, threaded: bool = False) -> Gram:
     return gram
 
 
-def _gram_of_machine_numbers(panel: Panel, threaded: bool) -> Gram | None:
+def _gram_of_machine_numbers(panel: Panel) -> Gram | None:
     arrays, owners, column = [], [], 0
     for block in panel.blocks:
         if (terms := block.float_terms()) is None:
@@ -159,7 +158,7 @@ def _gram_of_machine_numbers(panel: Panel, threaded: bool) -> Gram | None:
             return None
         weights.require_not_negative(weights.values)
         arrays.append(weights.values)
-    gram = gram_of_floats(arrays, weights is not None, threaded)
+    gram = gram_of_floats(arrays, weights is not None)
     if len(owners) > column:  # add up the two terms of each long integer
         merged, places = np.zeros((column + 1, column + 1), object), [*owners, column]
         np.add.at(merged, np.ix_(places, places), gram.numerators)

@@ -15,8 +15,7 @@ BITS = 22
 BASE = float(1 << BITS)
 BLOCK_ROWS = 1 << 11
 USUAL_LIMBS = 4  # hold any float above a billionth of the largest in its column
-_CHUNK_LIMBS = 72  # times BLOCK_ROWS
-_THREADED_CHUNK_LIMBS = 144  # threads wait for the interpreter after each call, so make fewer
+_CHUNK_LIMBS = 288  # times BLOCK_ROWS
 _MASK = (1 << BITS) - 1
 _INT64_LOAD = 1 << 21  # int64 holds the products of fewer rows times limbs than this
 
@@ -80,10 +79,9 @@ def most_limbs(columns: int) -> int:
     return max(USUAL_LIMBS, 1_000 // columns)
 
 
-def chunk_rows(limbs_a_row: int, weighted: bool, threaded: bool = False) -> int:
+def chunk_rows(limbs_a_row: int, weighted: bool) -> int:
     """Few enough to stay in cache, yet enough to keep the interpreter's share of time small."""
-    most = _THREADED_CHUNK_LIMBS if threaded else _CHUNK_LIMBS
-    return BLOCK_ROWS * max(1, most // (limbs_a_row * (3 if weighted else 1)))
+    return BLOCK_ROWS * max(1, _CHUNK_LIMBS // (limbs_a_row * (3 if weighted else 1)))
 
 
 class Products:

@@ -25,7 +25,7 @@ _FEW_CELLS = 256  # up to here big integers are quicker
 _SAMPLED_CELLS = 16_000  # up to here a second round costs more than another limb
 
 
-def gram_of_floats(arrays: Sequence[Array], weighted: bool, threaded: bool = False) -> Gram:
+def gram_of_floats(arrays: Sequence[Array], weighted: bool) -> Gram:
     """Side by side, `arrays` hold X, y and then any weights, in numbers that float64 holds.
 
     A few rows with unusually small or large entries would cost every row another limb, so they are
@@ -35,7 +35,7 @@ def gram_of_floats(arrays: Sequence[Array], weighted: bool, threaded: bool = Fal
     count = sum([array.shape[1] for array in arrays])
     for attempt in range(4):
         if count * len(arrays[0]) > _FEW_CELLS:
-            gram, left_over = _round(arrays, count, weighted, threaded, attempt)
+            gram, left_over = _round(arrays, count, weighted, attempt)
             grams.append(gram)
             arrays = [array[left_over] for array in arrays]
     step = max(64, _SAMPLED_CELLS // count)
@@ -58,9 +58,7 @@ def _aligned(size: int) -> Array:
     return room[-room.ctypes.data % 64 // 8 :]
 
 
-def _round(
-    arrays: Sequence[Array], count: int, weighted: bool, threaded: bool, attempt: int
-) -> tuple[Gram, Array]:
+def _round(arrays: Sequence[Array], count: int, weighted: bool, attempt: int) -> tuple[Gram, Array]:
     """The Gram matrix of the rows that a few limbs hold exactly, and the numbers of the others.
 
     A sample sets the scale and the number of limbs. Both bear on the speed alone, since every
@@ -81,7 +79,7 @@ def _round(
     scales = _PER_PLACE[-depth - 1 :].repeat(count)[: depth * count + 1]
     products = Products(count - 1) if weighted else Products(count, scales)
 
-    step = min(rows, chunk_rows(count * depth, weighted, threaded))
+    step = min(rows, chunk_rows(count * depth, weighted))
     height = max(depth, 2) * count + 1  # the limbs, one of which first serves as scratch, and ones
     buffer, failed = _aligned(height * step), []
     with np.errstate(under="ignore", over="ignore"):
