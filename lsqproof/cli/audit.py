@@ -18,6 +18,7 @@ from lsqproof.auditing.settings import (
 from lsqproof.cli.output import add_output_options, as_json, chosen_format, emit
 from lsqproof.errors import InputError
 from lsqproof.files import refuse_overwriting, refuse_sharing
+from lsqproof.memory import seldom_collecting
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -67,6 +68,7 @@ def configure(parser: ArgumentParser) -> None:
     add_output_options(parser)
 
 
+@seldom_collecting()
 def run(options: Namespace) -> int:
     is_json = chosen_format(options) == "json"
     for path in filter(None, (options.output, options.plot)):
@@ -85,13 +87,15 @@ def run(options: Namespace) -> int:
     from lsqproof.auditing.pace import Pace
     from lsqproof.auditing.programs import Program
     from lsqproof.auditing.subjects import Subject
+    from lsqproof.solvers.threads import blas_threads
 
     if options.plot:
         from lsqproof.auditing.plot import plot_format, save_plot
 
         plot_format(options.plot)
     solver = options.target if options.program is None else Program(options.program)
-    with closing(Subject(solver, **_settings(options))) as subject:
+    # The solver has a process of its own, from which our idle threads would take a core.
+    with blas_threads(), closing(Subject(solver, **_settings(options))) as subject:
         inputs = subject.profile.sources
         for path in filter(None, (options.output, options.plot)):
             refuse_overwriting(path, inputs)
