@@ -111,6 +111,18 @@ def test_a_bold_parameter_is_known_by_its_letter():
     ]
 
 
+@pytest.mark.parametrize(
+    ("objective", "given", "formula"),
+    [
+        (r"\|r - U\|^2 + \|U\|_R^2", [r"R \succ 0"], "(I_p + R)^{-1} r"),
+        ("U^T U", ["C^T U = r"], r"C (C^\top C)^{-1} r"),
+    ],
+)
+def test_shapes_that_are_left_out_are_the_most_general(objective, given, formula):
+    derivation = derive(objective=objective, params="U", given=given, crosscheck=False)
+    assert derivation.as_dict()["solution"]["U"] == formula
+
+
 def test_a_saddle_is_not_called_a_minimum():
     text = derive(objective="a^2 - b^2 + c a", params="a,b", crosscheck=False).text()
     assert "provided that" in text

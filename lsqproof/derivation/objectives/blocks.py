@@ -61,8 +61,17 @@ def spelled_out(draft: Draft, shown: dict[Expr, Expr]) -> list[Expr]:
     """Of every unknown, leaning on no definition."""
     forms: dict[Expr, Expr] = {}
     for hat, form in shown.items():
-        forms[hat] = draft.spelled(replaced(form, forms))
+        forms[hat] = draft.spelled(_signs_in_front(replaced(form, forms)))
     return [forms[hat] for hat in draft.hats.values()]
+
+
+def _signs_in_front(tree: Expr) -> Expr:
+    match tree := tree.map(_signs_in_front):
+        case Neg(body):
+            return negative(body)
+        case Mul(parts) if any(isinstance(part, Neg) for part in parts):
+            return product(*parts)
+    return tree
 
 
 def _named(draft: Draft, pivot: Expr) -> Expr:

@@ -227,11 +227,14 @@ class _Fit:
                 if not summed:
                     raise _Misfit
                 self.cost += _SCALAR_NORM
+        calls = (node for tree in trees[1:] for node in tree.walk() if isinstance(node, Call))
+        turned = {_key(node.children[0]) for node in calls if node.function == "transpose"}
         for name, sides in self.open.items():
             if kinds[name] != "matrix" and self._is_number(sides):
                 raise _Misfit
-            # A matrix is seldom a single row.
-            self.cost += 4 * (kinds[name] == "matrix" and self._root(sides[0]) is ONE)
+            # A matrix is seldom a single row, and nor is the Cᵀ of a constraint.
+            single = ONE in map(self._root, sides[: 1 + (name in turned)])
+            self.cost += 4 * (kinds[name] == "matrix" and single)
 
     def _root(self, size: Size) -> Size:
         while size in self._same:

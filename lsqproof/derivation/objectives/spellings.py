@@ -85,7 +85,7 @@ def with_plain_norms(text: str) -> str:
         weight = norm["before"] or norm["after"]
         if not weight or _NO_WEIGHT.fullmatch(bare(weight)):
             return norm[0]
-        return rf" ({norm['inside']})^\top {weight} ({norm['inside']}) "
+        return rf" ({norm['inside']})^\top ({weight}) ({norm['inside']}) "
 
     return _NORM.sub(spelled, text)
 
