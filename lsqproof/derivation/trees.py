@@ -198,7 +198,9 @@ def factorised(expression: Expr) -> tuple[bool, dict[Expr, int]]:
 
 def bare(text: str) -> str:
     """A name without its font, braces and scripts' marks."""
-    return re.sub(r"\\(?:math[a-z]+|boldsymbol|bm|vec|text)|[\\{}_\s]", "", text)
+    return re.sub(
+        r"\\(?:math[a-z]+|boldsymbol|bm|vec|underline|text(?:rm)?|rm(?![a-z]))|[\\{}_\s]", "", text
+    )
 
 
 def with_names(tree: _N, sequences: Collection[str], zeroth: bool = False) -> _N:

@@ -22,7 +22,7 @@ from lsqproof.proof.expressions import (
 from lsqproof.proof.statement.givens import unsquared
 from lsqproof.proof.statement.trees import substitute
 from lsqproof.semantics.kinds import Kinds
-from lsqproof.semantics.models import closed_forms, lifted
+from lsqproof.semantics.models import closed_forms, lifted, residuals
 from lsqproof.semantics.names import (
     Leaf,
     Named,
@@ -240,6 +240,14 @@ class Unfolding:
     def _customary(self, leaf: Named) -> Binding | None:
         if leaf.name in self.scope.unknowns:
             return None  # a parameter may be called R
+        posed = self.scope.objective and self.scope.objective.objective.tree
+        if (
+            posed
+            and leaf.name in posed.names
+            and not is_derived(leaf.name)
+            and any(residuals(posed))
+        ):
+            return None  # and a weight beside the residuals r
         supposed = any(leaf.name in premise.relation.names for premise in self.scope.suppositions)
         rows, _ = self.scope.declared.get(leaf.name, (None, None))
         observed = (self.scope.declared.get(y, (rows,))[0] for y in self.scope.responses)

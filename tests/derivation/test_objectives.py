@@ -102,6 +102,15 @@ def test_every_row_of_a_table_is_used(head, limits, tmp_path):
     derivation.save(tmp_path / "notes.ipynb")
 
 
+@pytest.mark.parametrize(
+    "name", ["I", "I_0", r"\dot q", r"\delta x", r"\bar{x}", r"\text{gain}", r"u_{\rm ref}"]
+)
+def test_a_parameter_may_have_any_usual_spelling(name):
+    objective, data = rf"\sum_k (y_k - {name} u_k)^2", {"u": [1, 2], "y": [3, 5]}
+    derivation = derive(objective=objective, params=name, data=data, crosscheck=False)
+    assert list(derivation.coefficients.values()) == [Fraction(13, 5)]
+
+
 def test_a_bold_parameter_is_known_by_its_letter():
     objective = r"\|\mathbf{y} - X \boldsymbol{\beta} - Z \mathbf u\|^2 + \|\mathbf u\|^2"
     params = r"\boldsymbol{\beta}, \mathbf u"
@@ -208,6 +217,9 @@ def test_unusable_objectives_are_refused(options, message):
         (r"\sum_{k=1}^K (A_k x - l_k)^T P_k (A_k x - l_k)", "x", []),
         (r"\sum_i (z_i - a - b t_i)^2 + 2 (a - b)^2", "a,b", []),
         (r"\sum_i t_i^2 (z_i - a - b u_i)^2", "a,b", []),
+        (r"\sum_i r_i (Y_i - a - b N_i)^2", "a,b", []),
+        (r"(u - v)^T W (u - v) + h v^T v", "v", ["h > 0"]),
+        (r"\sum_i (v_i - H d_i - v_{\rm p})^2 + v_{\rm p}^2 / s^2", r"H,v_{\rm p}", []),
         (r"\sum_i \frac{(Y_i - b_0 - b_1 x_i)^2}{x_i}", "b_0,b_1", []),
         (
             r"\sum_t (r_t - r_f - \alpha - \beta (m_t - r_f))^2 + \kappa (\beta - 1)^2",

@@ -7,7 +7,7 @@ from itertools import count
 
 from lsqproof.derivation.letters import renamed
 from lsqproof.derivation.objectives.quadratic import Minimisation
-from lsqproof.derivation.trees import is_running
+from lsqproof.derivation.trees import Alphabet, is_running
 from lsqproof.notation.editing import replaced
 from lsqproof.notation.latex import latex
 from lsqproof.notation.vocabulary import GREEK
@@ -21,6 +21,7 @@ from lsqproof.proof.expressions import (
     Symbol,
     Vector,
 )
+from lsqproof.semantics.names import base
 
 Alias = tuple[Symbol, Symbol]  # our name, and the user's
 
@@ -29,6 +30,10 @@ _STEP = r"[\w\s+-]+"
 _MARKED = re.compile(
     rf"(?:\\(?:hat|tilde|bar)\s*(?P<open>\{{)?|(?<![\\A-Za-z]))(?P<letter>{_LETTER})(?(open)\}})"
     rf"(?:_\{{{_STEP}(?:\||\\mid){_STEP}\}}|(?:_(?:\w|\{{{_STEP}\}}))?\^(?:-(?!\w)|\{{-\}}))"
+)
+_DRESSED = re.compile(
+    rf"(?P<mark>\\(?:d?dot|bar|overline|delta))\s*(?P<open>\{{)?(?P<letter>{_LETTER})(?(open)\}})"
+    r"|(?<![\\A-Za-z])I"
 )
 
 
@@ -43,12 +48,39 @@ def without_marks(texts: Sequence[str]) -> tuple[list[str], list[Alias]]:
     names: dict[str, Alias] = {}
 
     def short(found: re.Match[str]) -> str:
-        if (key := re.sub(r"[{}\s]", "", found[0])) not in names:
+        if (key := _tight(found[0])) not in names:
             taken = [*texts, *(new.name for new, _ in names.values())]
             names[key] = Symbol(_unused(found["letter"], taken)), Symbol(found[0])
         return names[key][0].name
 
     return [_MARKED.sub(short, text) for text in texts], list(names.values())
+
+
+def with_plain_letters(
+    texts: Sequence[str], params: Collection[str]
+) -> tuple[list[str], list[Alias]]:
+    """A letter of its own for each q̇, and for a parameter such as δx, x̄ or I."""
+    listed = {_tight(found[0]) for name in params if (found := _DRESSED.match(name.strip()))}
+
+    def is_name(found: re.Match[str]) -> bool:
+        return _tight(found[0]) in listed or "dot" in (found["mark"] or "")
+
+    used, names = {*re.findall(r"\\[A-Za-z]+|.", " ".join(texts)), "I"}, dict[str, Alias]()
+
+    def plain(found: re.Match[str]) -> str:
+        if not is_name(found):
+            return found[0]
+        if (key := _tight(found[0])) not in names:
+            wishes = "v u w z" if found["letter"] else "K M"
+            used.add(letter := Alphabet(used).fresh(wishes))
+            names[key] = Symbol(letter), Symbol(found[0])
+        return f" {names[key][0].name} "
+
+    return [_DRESSED.sub(plain, text).replace(" _", "_") for text in texts], list(names.values())
+
+
+def _tight(text: str) -> str:
+    return re.sub(r"[{}\s]", "", text)
 
 
 def with_labels(
@@ -75,6 +107,14 @@ def with_labels(
     return replaced(tree, names), givens, entries
 
 
+def without_namesakes(problem: Minimisation) -> Minimisation:
+    """Beside the data vᵢ, an unknown v_pec would read as an estimate of them."""
+    alphabet = Alphabet(problem.names)
+    names = (unknown.name for unknown in problem.unknowns if isinstance(unknown, Symbol))
+    new = {x: alphabet.fresh("u w z") for x in names if base(x) in problem.names - {x}}
+    return _with_aliases(problem, new)
+
+
 def without_free_indexes(problem: Minimisation, entries: dict[Symbol, Entry]) -> Minimisation:
     """H_k would read as one of many, and becomes H. The m of W_m stays, if m is in use."""
     new, used = dict[str, str](), problem.names
@@ -82,6 +122,10 @@ def without_free_indexes(problem: Minimisation, entries: dict[Symbol, Entry]) ->
         if name.name in used and not all(index.names <= used for index in entry.indexes):
             taken = {*used, *new.values(), "I"}
             new[name.name] = _unused(entry.name, taken) if entry.name in taken else entry.name
+    return _with_aliases(problem, new)
+
+
+def _with_aliases(problem: Minimisation, new: dict[str, str]) -> Minimisation:
     aliases = ((Symbol(ours), Symbol(theirs)) for theirs, ours in new.items())
     problem = renamed(problem, lambda name: new.get(name, name))
     return replace(problem, aliases=(*problem.aliases, *aliases))

@@ -7,7 +7,13 @@ from functools import partial
 
 from lsqproof.claims.posing import Posed, pose
 from lsqproof.derivation.letters import renamed
-from lsqproof.derivation.objectives.labels import with_labels, without_free_indexes, without_marks
+from lsqproof.derivation.objectives.labels import (
+    with_labels,
+    with_plain_letters,
+    without_free_indexes,
+    without_marks,
+    without_namesakes,
+)
 from lsqproof.derivation.objectives.quadratic import Minimisation
 from lsqproof.derivation.objectives.shapes import ShapesError, with_shapes
 from lsqproof.derivation.objectives.spellings import (
@@ -17,6 +23,7 @@ from lsqproof.derivation.objectives.spellings import (
     with_sampled_functions,
     with_subscripts,
     with_transposes,
+    with_words,
 )
 from lsqproof.derivation.objectives.transposing import with_unknowns_last
 from lsqproof.derivation.objectives.vectors import in_matrices
@@ -77,7 +84,8 @@ def read_objective(
     if not text:
         raise InputError("the objective is empty")
     text = with_subscripts(with_plain_norms(text))
-    texts, aliases = without_marks([*params, text, *givens, *conditions])
+    texts, letters = with_plain_letters([*params, text, *givens, *conditions], params)
+    texts, aliases = without_marks(with_words(texts, params))
     short, texts = texts[: len(params)], texts[len(params) :]
     texts, sampled = with_sampled_functions(with_transposes(texts, short), short)
     (*heads, tree), stated = _read(texts)
@@ -96,10 +104,13 @@ def read_objective(
             first = Symbol(f"{unknown.name}_{{0}}")
             if first in tree.walk() and first not in unknowns.values():
                 unknowns = {f"{name}_0": first, **unknowns}
-    problem = Minimisation(tree, (*unknowns.values(),), sampled=(*sampled,), aliases=(*aliases,))
+    problem = Minimisation(
+        tree, (*unknowns.values(),), sampled=(*sampled,), aliases=(*letters, *aliases)
+    )
     problem = _without_identities(without_free_indexes(_sorted(problem, stated), labelled))
+    problem = without_namesakes(_without_hats(problem))
     try:
-        problem = with_shapes(_without_hats(problem), given_as_real(texts[1:]))
+        problem = with_shapes(problem, given_as_real(texts[1:]))
     except ShapesError:
         _require_a_number(problem)  # which says more, if the givens are at fault
         raise

@@ -98,6 +98,12 @@ def with_transposes(texts: Sequence[str], params: Collection[str]) -> list[str]:
     return [text.replace("'", r"^{\top}") for text in texts]
 
 
+def with_words(texts: Sequence[str], params: Collection[str]) -> list[str]:
+    """A parameter in `\\text` is a name, and no comment."""
+    words = "|".join(re.escape(bare(name)) for name in params if name.strip().startswith(r"\text"))
+    return [re.sub(rf"\\text(?=\{{(?:{words})\}})", r"\\mathrm", text) for text in texts]
+
+
 def with_subscripts(text: str) -> str:
     """`x[n - 1]` is an entry of x, as in signal processing."""
     if not (counters := "".join(re.findall(r"\\sum(?:\\limits)?_\{?\s*([a-z])", text))):

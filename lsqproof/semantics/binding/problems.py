@@ -169,7 +169,8 @@ def _pose(
     if old and partial and old.tree is tree:  # one more of its derivatives is zero
         variables = (*old.variables, *variables)
     new = objective_in(tree, variables, partial, binder.model_in(tree))
-    if new is None or not (new.model or partial or (asked and any(map(is_running, leaves(tree))))):
+    fitting = any(map(is_running, leaves(tree))) or (variables and any(residuals(tree)))
+    if new is None or not (new.model or partial or (asked and fitting)):
         model = scope.model()
         if (
             asked

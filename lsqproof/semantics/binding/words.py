@@ -76,9 +76,7 @@ def heard(scope: Scope, sentence: Sentence, cue: Cue) -> Scope:
             kept = (
                 p
                 for p in lasting
-                if p.warrant.sort == "stated"
-                or p.relation.sign == ">"  # a weight stays positive
-                or p.relation.names.isdisjoint(scope.sequences)
+                if p.warrant.sort == "stated" or p.relation.names.isdisjoint(scope.sequences)
             )
             return replace(scope, fitted=None, suppositions=tuple(kept), equations=(), gap=False)
         case "spherical":  # a covariance matrix that was stated before no longer holds

@@ -43,7 +43,7 @@ def _posed(bound: Bound) -> Expr | None:
 
 def _is_weighted_by_data(term: Expr) -> bool:
     """As `\\sum (y_i - b x_i)^2 / x_i` is."""
-    gaps = list(residuals(term))
+    gaps = list(residuals(term)) if isinstance(unscaled(term), Sum) else []
     weights = replaced(term, dict.fromkeys(gaps, ONE))
     return not set(filter(is_running, leaves(weights))).isdisjoint(
         x for gap in gaps for x in leaves(gap)
