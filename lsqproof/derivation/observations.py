@@ -23,7 +23,7 @@ from lsqproof.notation.latex import latex
 from lsqproof.notation.models import Name
 from lsqproof.notation.spelling import latex_name
 from lsqproof.proof.evaluation import evaluate
-from lsqproof.proof.expressions import ONE, ZERO, Expr, Number, Sum, Symbol, Vector, number
+from lsqproof.proof.expressions import ONE, ZERO, Entry, Expr, Number, Sum, Symbol, Vector, number
 from lsqproof.proof.statement.trees import substitute
 from lsqproof.proof.verdicts import Undecided
 from lsqproof.solvers.gram import Array
@@ -91,15 +91,26 @@ class TableSums(Observations):
 
 def _column_for(name: str, table: DataTable) -> str:
     """Its head may be `sigma`, `σ` or `\\sigma`."""
-    heads = (head for head in table.names if name in (head, latex_name(head)))
-    return choose_column(
-        table, bare(name) if bare(name) in table.names else next(heads, bare(name))
-    )
+    heads = [head for head in table.names if name in (head, latex_name(head))]
+    return heads[0] if heads and bare(name) not in table.names else choose_column(table, bare(name))
+
+
+def _reach(tree: Expr, size: str) -> tuple[int, int, int]:
+    """Where the sums start, their first entry, and how far past the size their last one is."""
+    sums = [x for x in tree.walk() if isinstance(x, Sum) and x.low is ZERO and size in x.high.names]
+    ends = [
+        int(evaluate(substitute(entry.indexes[0], {whole.index: end}), {size: 0}))
+        for whole in sums
+        for entry in whole.body.walk()
+        if isinstance(entry, Entry) and entry.indexes[0].names == {whole.index}
+        for end in (whole.low, whole.high)
+    ]
+    return (0, min(ends[::2]), max(ends[1::2])) if ends else (1, 1, 0)
 
 
 class InstanceValues(Observations):
-    def __init__(self, draft: Draft, instance: Instance, rows: int, first: int = 1) -> None:
-        self.instance, self.rows, self._first = instance, rows, first
+    def __init__(self, draft: Draft, instance: Instance, rows: int, start: int = 1) -> None:
+        self.instance, self.rows, self._start = instance, rows, start
         self._index = draft.fit.index if draft.fit else "i"
 
     @classmethod
@@ -110,21 +121,17 @@ class InstanceValues(Observations):
             raise InputError("a table goes with an objective in sums over one sample")
         for name in (name for name in leaves.data if not leaves.depths[name]):
             raise InputError(f"a worked example needs a value for {name}: --given '{name} = 2'")
-        columns = {name: _column_for(name, table) for name in leaves.data}
+        written = {new.name: old.name for new, old in draft.problem.aliases}
+        columns = {name: _column_for(written.get(name, name), table) for name in leaves.data}
         read = table.fractions(list(dict.fromkeys(columns.values())))
         rows = max(map(len, read.values()), default=0)
         if not 0 < rows <= MOST_ROWS:
             raise InputError(f"the table of an objective must have from 1 to {MOST_ROWS:,} rows")
         size = leaves.sizes[0]
-        sums = (node for node in draft.problem.tree.walk() if isinstance(node, Sum))
-        from_zero = next(
-            (node for node in sums if node.low is ZERO and size in node.high.names), None
-        )
-        first, count = (
-            (0, rows - 1 - evaluate(from_zero.high, {size: 0})) if from_zero else (1, rows)
-        )
+        start, first, past = _reach(draft.problem.tree, size)
         values: dict[str, Any] = {x: dict(enumerate(read[c], first)) for x, c in columns.items()}
-        found = cls(draft, Instance(leaves, {**values, size: count}), rows, first)
+        count = first + rows - 1 - past
+        found = cls(draft, Instance(leaves, {**values, size: count}), rows, start)
         found.notes = table.notes
         try:
             found.instance.flat(draft.quadratic.normal.entries)
@@ -140,6 +147,6 @@ class InstanceValues(Observations):
     def floats(self, variable: Expr) -> Array:
         count = Number(Fraction(min(self.rows, MOST_DRAWN)))
         index = Symbol(self._index)
-        counted = substitute(variable, {self._index: index + number(self._first - 1)})
+        counted = substitute(variable, {self._index: index + number(self._start - 1)})
         values = self.instance.flat([Vector(counted, self._index, count) * ONE])
         return np.array(values, dtype=float)

@@ -76,6 +76,9 @@ def unicode(node: Node) -> str:
     return _Unicode().show(node)
 
 
+_ACCENTS = {**ACCENTS, r"\dot": "\u0307", r"\ddot": "\u0308"}
+
+
 def _script(text: str, mark: str) -> str:
     forms, tight = _LOWERED if mark == "_" else _RAISED, text.replace(" ", "")
     if all(character in forms for character in tight):
@@ -86,7 +89,7 @@ def _script(text: str, mark: str) -> str:
 def _accented(text: str, accent: str) -> str:
     if len(text) > 1 and text.isalpha() and accent == r"\bar":
         return f"mean({text})"
-    return unicodedata.normalize("NFC", text[:1] + ACCENTS[accent] + text[1:])
+    return unicodedata.normalize("NFC", text[:1] + _ACCENTS[accent] + text[1:])
 
 
 def _plain(name: str) -> str:
@@ -97,7 +100,7 @@ def _plain(name: str) -> str:
         command, inside = found.groups()
         if command in ("^", "_"):
             return _script(inside, command)
-        return _accented(inside, command) if command in ACCENTS else inside
+        return _accented(inside, command) if command in _ACCENTS else inside
 
     changes = 1
     while changes:

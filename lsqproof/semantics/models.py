@@ -1,8 +1,8 @@
 """Linear models and their objectives, recognised by their form and not by their letters."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from lsqproof.notation.customs import customary
 from lsqproof.notation.editing import replaced, rewritten
@@ -235,7 +235,8 @@ def _unscaled(tree: Expr) -> Expr:
     return tree
 
 
-def residuals(tree: Expr) -> Iterator[Expr]:
+@lru_cache(maxsize=4096)
+def residuals(tree: Expr) -> tuple[Expr, ...]:
     """The differences that are squared in it."""
     found: dict[Expr, None] = {}
     for node in tree.walk():
@@ -246,7 +247,7 @@ def residuals(tree: Expr) -> Iterator[Expr]:
                 found[gap] = None
             case Mul(factors):
                 found |= {f: None for f in factors if isinstance(f, Add) and f.T in factors}
-    yield from found
+    return tuple(found)
 
 
 def lifted(tree: Expr, sequences: Collection[str], index: Expr = _I) -> Expr:

@@ -240,6 +240,8 @@ class Unfolding:
     def _customary(self, leaf: Named) -> Binding | None:
         if leaf.name in self.scope.unknowns:
             return None  # a parameter may be called R
+        if not (forms := standard(leaf, self.scope, self.kinds, self.size)):
+            return None
         posed = self.scope.objective and self.scope.objective.objective.tree
         if (
             posed
@@ -254,8 +256,6 @@ class Unfolding:
         other = supposed or any(size not in (rows, None) for size in observed if rows)
         if other and not is_derived(leaf.name) and self.kinds.of(leaf) != "scalar":
             return None  # the r of `R β = r`
-        if not (forms := standard(leaf, self.scope, self.kinds, self.size)):
-            return None
         self._uses.append(_Use(len(forms)))
         chosen = min(self.variant, len(forms) - 1)
         target, body = forms[chosen]

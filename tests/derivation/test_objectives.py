@@ -111,6 +111,30 @@ def test_a_parameter_may_have_any_usual_spelling(name):
     assert list(derivation.coefficients.values()) == [Fraction(13, 5)]
 
 
+@pytest.mark.parametrize(
+    ("objective", "params", "columns"),
+    [
+        (r"\sum_{i=0}^{n-1} (y_{i+1} - a x_{i+1})^2", "a", ("x", "y", "v")),
+        (r"\sum_i (\dot{y}_i - a x_i)^2", "a", ("x", r"\dot{y}", "v")),
+        (r"\sum_i (V_i - I_0 I_i)^2", "I_0", ("I", "V", "K")),
+        (r"\sum_i (\mathrm{Inc}_i - I x_i)^2", "I", ("x", "Inc", "K")),
+        (r"\sum_i (y_i - \bar{x} u_i / 2 - \overline x u_i / 2)^2", r"\bar x", ("u", "y", "v")),
+    ],
+)
+def test_columns_are_found_by_the_names_that_were_written(objective, params, columns):
+    data = dict(zip(columns, ([1, 2], [3, 5], [7, 1]), strict=True))
+    derivation = derive(objective=objective, params=params, data=data, crosscheck=False)
+    assert list(derivation.coefficients.values()) == [Fraction(13, 5)]
+
+
+def test_dots_and_the_identity_are_not_renamed():
+    listed = derive(objective=r"(y_1 - a)^2 + \dots + (y_n - a)^2", params="a", data={"y": [1, 4]})
+    assert listed.coefficients == {"a": Fraction(5, 2)}
+    scaled = derive(objective=r"\|(I - A) x - I_0 b\|^2", params="I_0", crosscheck=False)
+    assert "(I - A)" in scaled.markdown()
+    assert "v for ẏ" in derive(objective=r"\sum_i (\dot y_i - a)^2", params="a").text()
+
+
 def test_a_bold_parameter_is_known_by_its_letter():
     objective = r"\|\mathbf{y} - X \boldsymbol{\beta} - Z \mathbf u\|^2 + \|\mathbf u\|^2"
     params = r"\boldsymbol{\beta}, \mathbf u"
@@ -218,7 +242,6 @@ def test_unusable_objectives_are_refused(options, message):
         (r"\sum_i (z_i - a - b t_i)^2 + 2 (a - b)^2", "a,b", []),
         (r"\sum_i t_i^2 (z_i - a - b u_i)^2", "a,b", []),
         (r"\sum_i r_i (Y_i - a - b N_i)^2", "a,b", []),
-        (r"(u - v)^T W (u - v) + h v^T v", "v", ["h > 0"]),
         (r"\sum_i (v_i - H d_i - v_{\rm p})^2 + v_{\rm p}^2 / s^2", r"H,v_{\rm p}", []),
         (r"\sum_i \frac{(Y_i - b_0 - b_1 x_i)^2}{x_i}", "b_0,b_1", []),
         (

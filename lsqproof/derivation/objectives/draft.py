@@ -71,7 +71,7 @@ class Draft:
     def _multipliers(self, problem: Minimisation) -> tuple[list[Expr], list[Declaration]]:
         gaps = (less(constraint.left, constraint.right) for constraint in problem.constraints)
         shapes = [guess_shape(gap, problem.shapes) or (ONE, ONE) for gap in gaps]
-        letter = self.alphabet.fresh(r"\lambda \nu \mu") if shapes else ""
+        letter = self.alphabet.fresh(r"\lambda \mu \gamma \tau") if shapes else ""
         names = [Symbol(letter)] if len(shapes) == 1 else labelled(letter, len(shapes))
         pairs = zip(names, shapes, strict=True)
         return [*names], [

@@ -31,9 +31,10 @@ _MARKED = re.compile(
     rf"(?:\\(?:hat|tilde|bar)\s*(?P<open>\{{)?|(?<![\\A-Za-z]))(?P<letter>{_LETTER})(?(open)\}})"
     rf"(?:_\{{{_STEP}(?:\||\\mid){_STEP}\}}|(?:_(?:\w|\{{{_STEP}\}}))?\^(?:-(?!\w)|\{{-\}}))"
 )
-_DRESSED = re.compile(
-    rf"(?P<mark>\\(?:d?dot|bar|overline|delta))\s*(?P<open>\{{)?(?P<letter>{_LETTER})(?(open)\}})"
-    r"|(?<![\\A-Za-z])I"
+_WORD = r"\\(?:mathrm|text[a-z]*|operatorname)\{[^{}]*\}"
+_DRESSED = (
+    r"(?P<mark>\\(?:d?dot|bar|overline|delta))(?![A-Za-z])\s*"
+    rf"(?P<open>\{{)?(?P<letter>{_LETTER})(?(open)\}})"
 )
 
 
@@ -60,27 +61,27 @@ def with_plain_letters(
     texts: Sequence[str], params: Collection[str]
 ) -> tuple[list[str], list[Alias]]:
     """A letter of its own for each q̇, and for a parameter such as δx, x̄ or I."""
-    listed = {_tight(found[0]) for name in params if (found := _DRESSED.match(name.strip()))}
-
-    def is_name(found: re.Match[str]) -> bool:
-        return _tight(found[0]) in listed or "dot" in (found["mark"] or "")
-
+    # Beside a parameter I₀, a plain I is the identity or a current.
+    label = "" if "I" in map(str.strip, params) else r"_(?:\d|\{\d\})"
+    pattern = re.compile(rf"{_WORD}|{_DRESSED}|(?<![\\A-Za-z])I{label}")
+    listed = {_tight(x[0]) for name in params if (x := pattern.match(name.strip()))}
     used, names = {*re.findall(r"\\[A-Za-z]+|.", " ".join(texts)), "I"}, dict[str, Alias]()
 
     def plain(found: re.Match[str]) -> str:
-        if not is_name(found):
+        key, mark = _tight(found[0]), found["mark"]
+        if re.match(_WORD, found[0]) or not (key in listed or mark in (r"\dot", r"\ddot")):
             return found[0]
-        if (key := _tight(found[0])) not in names:
-            wishes = "v u w z" if found["letter"] else "K M"
-            used.add(letter := Alphabet(used).fresh(wishes))
-            names[key] = Symbol(letter), Symbol(found[0])
+        if key not in names:
+            used.add(letter := Alphabet(used).fresh("v u w z" if mark else "K M"))
+            written = f"{mark}{{{found['letter']}}}" if mark else found[0]
+            names[key] = Symbol(letter), Symbol(written)
         return f" {names[key][0].name} "
 
-    return [_DRESSED.sub(plain, text).replace(" _", "_") for text in texts], list(names.values())
+    return [pattern.sub(plain, text).replace(" _", "_") for text in texts], list(names.values())
 
 
 def _tight(text: str) -> str:
-    return re.sub(r"[{}\s]", "", text)
+    return re.sub(r"[{}\s]", "", text).replace(r"\overline", r"\bar")
 
 
 def with_labels(

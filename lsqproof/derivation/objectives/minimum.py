@@ -45,7 +45,7 @@ def hessian(draft: Draft) -> None:
     if any(algebra.shapes.get(min(u.names), (ONE, ONE))[1] is not ONE for u in parameters):
         return
     writer.step("hessian")
-    H = writer.vocabulary["H"] = draft.alphabet.symbol("H")
+    H = writer.vocabulary["H"] = draft.alphabet.symbol(r"H \mathcal{H}")
     unit, rows = draft.quadratic.unit, corner(draft.normal.matrix, len(parameters))
     second = [
         [Derivative(Derivative(draft.Q, a), transposed(b, algebra.shapes)) for b in parameters]

@@ -53,7 +53,7 @@ def write(problem: Minimisation, style: NoteStyle) -> Writer:
         for constraint in problem.constraints:
             gap, multiplier = (
                 less(constraint.left, constraint.right),
-                alphabet.symbol(r"\lambda \nu \mu"),
+                alphabet.symbol(r"\lambda \mu \gamma \tau"),
             )
             shape = Declaration(multiplier.name, *(guess_shape(gap, problem.shapes) or (ONE, ONE)))
             problem = replace(problem, givens=(*problem.givens, *[shape] * (shape.rows is not ONE)))

@@ -251,13 +251,9 @@ class Situation:
         known = {*scope.understood, *scope.declared}
         spelled = (p.relation for p in scope.suppositions if p.relation.left.names <= known)
         known.update(*[relation.names for relation in spelled])  # the diagonal of a known matrix
-        targets = (b.target for b in scope.definitions.values() if isinstance(b.target, Apply))
-        functions = [f for f in targets if varied and varied <= f.names and not moments(goal)]
-        if functions:
+        functions = (b.target for b in scope.definitions.values() if isinstance(b.target, Apply))
+        if varied and not moments(goal) and any(varied <= f.names for f in functions):
             known |= {x.name for x in leaves(goal) if _is_given_value(x)}
-        # A partial derivative of `L(a, ν)` holds its other arguments fixed.
-        derived = names_in(*(x.body for x in derivatives(self.bound.line.tree(0) or ZERO)))
-        known.update(*(f.names - {f.name} for f in functions if f.name in derived))
         signs = (p.relation for p in scope.suppositions if p.relation.children[1:] == (ZERO,))
         known |= {x for r in signs if r.sign == ">" for x in r.names if customary(x, "noise")}
         by_data = any(customary(name, "data") or name in scope.sequences for name in varied)

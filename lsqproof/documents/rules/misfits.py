@@ -268,6 +268,9 @@ class _Examination:
     def _in_scope(self, side: int, relation: Relation) -> Fault | None:
         """It does not conform with the definitions, the model and the stated sizes."""
         bound, scope, line = self.bound, self.bound.scope, self.bound.line
+        has_arrays = scope.declared or set(bound.kinds.known.values()) - {"scalar"}
+        if not has_arrays and _is_of_numbers(relation, Sizes(bound.kinds, line.size)):
+            return None
         unfolding, whole, sizes = _unfolded(bound, relation)
         if squares := self._square_grams(whole) - sizes.declared.keys():
             sizes = replace(sizes, square={*sizes.square, *squares})

@@ -9,7 +9,7 @@ from lsqproof.proof.expressions import ZERO, Apply, At, Derivative, Expr, Relati
 from lsqproof.semantics.binding.binder import Binder
 from lsqproof.semantics.binding.modelling import add_model
 from lsqproof.semantics.binding.roles import Intent
-from lsqproof.semantics.discourse import EQUALS, Line
+from lsqproof.semantics.discourse import EQUALS, Line, Sentence
 from lsqproof.semantics.models import Objective, objective_in, residuals
 from lsqproof.semantics.names import (
     base,
@@ -25,7 +25,7 @@ from lsqproof.semantics.names import (
     untransposed,
     variables_of,
 )
-from lsqproof.semantics.scope import Criterion, Scope, Warrant, filed_as, without
+from lsqproof.semantics.scope import Criterion, Scope, Warrant, filed_as, guessed, without
 
 
 def is_first_order(binder: Binder) -> bool:
@@ -169,8 +169,7 @@ def _pose(
     if old and partial and old.tree is tree:  # one more of its derivatives is zero
         variables = (*old.variables, *variables)
     new = objective_in(tree, variables, partial, binder.model_in(tree))
-    fitting = any(map(is_running, leaves(tree))) or (variables and any(residuals(tree)))
-    if new is None or not (new.model or partial or (asked and fitting)):
+    if new is None or not (new.model or partial or (asked and any(map(is_running, leaves(tree))))):
         model = scope.model()
         if (
             asked
@@ -183,9 +182,29 @@ def _pose(
     elif old and partial and old.tree.names == new.tree.names and new.unknowns <= old.unknowns:
         binder.change(objective=Criterion(old, replace(warrant, section=scope.section)))
     elif not _is_only_evaluated(scope, new, tree, asked):
+        if not partial and _may_be_confined(binder.sentence, binder.line, new):
+            warrant = guessed(warrant, "the words set no constraint on {}")
         _adopt(binder, Criterion(new, warrant), old, partial)
         if any(_is_bound(line, new) for line in binder.sentence.lines):
             binder.mark("other", "the bound")
+
+
+def _may_be_confined(sentence: Sentence, posed: Line, objective: Objective) -> bool:
+    """As by “over sparse vectors” or “on the set C”, and not by “over all x”."""
+    own = next((slot.at for slot in sentence.slots if posed in slot.lines), 0)
+    qualities = [
+        cue.start
+        for cue in sentence.cues
+        if cue.group == "property" or cue.name == "special" or cue.negated
+    ]
+    for cue in (cue for cue in sentence.cues if cue.name == "domain" and cue.start <= own + 2):
+        end = sentence.clause_end(cue.start)
+        lines = (x for slot in sentence.slots if cue.start <= slot.at < end for x in slot.lines)
+        sets = (line.tree(0) for line in lines if not line.signs)
+        named = any(isinstance(x, Symbol) and x.name not in objective.tree.names for x in sets)
+        if named or any(cue.start < at < end for at in (*sentence.strange, *qualities)):
+            return True
+    return False
 
 
 def _is_bound(line: Line, objective: Objective) -> bool:
