@@ -97,8 +97,19 @@ def documents(scratch, folder):
     )
 
 
-async def waits(path):
-    """From each edit to its diagnostics. An edit doubles the right side of one line."""
+def doubled(lines, k):
+    """The right side of one line, on which later ones may depend."""
+    return [*lines[:k], "= 2 ".join(lines[k].rsplit("=", 1)), *lines[k + 1 :]]
+
+
+def lengthened(lines, k):
+    """By a blank line after this paragraph, which moves all that follows."""
+    end = next((j for j in range(k, len(lines)) if not lines[j].strip()), len(lines))
+    return [*lines[:end], "", *lines[end:]]
+
+
+async def waits(path, edit):
+    """From each edit to its diagnostics."""
     from lsprotocol import types
     from pygls.lsp.client import LanguageClient
 
@@ -112,7 +123,8 @@ async def waits(path):
     await published.get()
     equations = [k for k, line in enumerate(lines) if "=" in line and "\\" in line]
     for version, k in enumerate(Random(0).sample(equations, EDITS), 1):
-        edited = [*lines[:k], "= 2 ".join(lines[k].rsplit("=", 1)), *lines[k + 1 :]]
+        edited = edit(lines, k)
+        lines = edited if edit is lengthened else lines
         document = types.VersionedTextDocumentIdentifier(version, uri)
         change = types.TextDocumentContentChangeWholeDocument("\n".join(edited))
         start = time.perf_counter()
@@ -127,11 +139,12 @@ async def waits(path):
 
 def editor(scratch, *files):
     imports, rows = process(IMPORTS, repeats=5)[0], []
-    for path in map(Path, files):
-        found = asyncio.run(waits(path))
-        median = statistics.median(found)
-        rows.append((path.name, f"{median:.2f}", f"{median / imports:.1f}×", f"{max(found):.2f}"))
-    print_table(("chapter", "median, s", "of the imports", "slowest, s"), rows)
+    for path, edit in product(map(Path, files), (doubled, lengthened)):
+        os.environ["LSQPROOF_CACHE"] = tempfile.mkdtemp(dir=scratch)
+        median = statistics.median(found := asyncio.run(waits(path, edit)))
+        figures = f"{median:.2f}", f"{median / imports:.2f}×", f"{max(found):.2f}"
+        rows.append((path.name, edit.__name__, *figures))
+    print_table(("chapter", "edit", "median, s", "of the imports", "slowest, s"), rows)
 
 
 def book(scratch, *counts):
