@@ -24,6 +24,11 @@ from timing import IMPORTS, LSQPROOF, print_table, process
 ROOT = Path(__file__).resolve().parent.parent
 RELEASE = "98a5ca4"
 EDITS = 12
+# The release crashes on some documents, which would end its run early.
+EACH_FILE = """import contextlib, pathlib, sys, lsqproof
+for path in filter(pathlib.Path.is_file, sorted(pathlib.Path(sys.argv[1]).rglob("*"))):
+    with contextlib.suppress(Exception):
+        lsqproof.check(path)"""
 
 # Thirty links. Each chapter has letters and a constant of its own, so that little can be cached.
 CHAPTER = Template(
@@ -76,8 +81,8 @@ def documents(scratch, folder):
     subprocess.run(["tar", "-x", "-C", scratch], input=archive, check=True)
     compileall.compile_dir(scratch, quiet=1)
     command = [*LSQPROOF, "check", Path(folder).resolve(), "--format", "json"]
-    os.chdir(scratch)  # where `-m` finds the release
-    runs = {"version 0.1.0": seconds_of(command)}
+    os.chdir(scratch)  # where Python finds the release
+    runs = {"version 0.1.0": seconds_of([sys.executable, "-c", EACH_FILE, command[-3]])}
     os.chdir(ROOT)
     runs |= {name: seconds_of(command) for name in ("empty cache", "full cache")}
     old_cpu, old_wall, _ = runs["version 0.1.0"]
