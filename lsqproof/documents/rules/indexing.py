@@ -118,7 +118,7 @@ class Mention:
 
 
 @dataclass(eq=False)
-class Layout:
+class RowLayout:
     """What the text of a row shows, wherever it stands."""
 
     sides: tuple[Parts, ...]
@@ -157,10 +157,10 @@ class Layout:
 
 
 @lru_cache(maxsize=REMEMBERED)
-def layout_of(text: str) -> Layout:
+def layout_of(text: str) -> RowLayout:
     sides = sides_of(text)
     letters = Counter(part.text for side in sides for part in everything(side))
-    layout = Layout(sides, [], [], [set() for _ in sides], letters)
+    layout = RowLayout(sides, [], [], [set() for _ in sides], letters)
     for side, parts in enumerate(sides):
         _visit(layout, side, parts, _Setting())
     return layout
@@ -219,7 +219,7 @@ class _Setting(NamedTuple):
     owner: Part | None = None
 
 
-def _visit(layout: Layout, side: int, parts: Parts, outer: _Setting) -> None:
+def _visit(layout: RowLayout, side: int, parts: Parts, outer: _Setting) -> None:
     reach, under, generic, divisors, owner = outer
     for at, part in enumerate(parts):
         before = parts[at - 1] if at else None
@@ -279,7 +279,7 @@ def _is_generic(part: Part, before: Part | None) -> bool:
     return named or before.text in known.ACCENTS or stem(before.text) in _MOMENTS
 
 
-def _use(layout: Layout, side: int, reach: tuple[Operator, ...], letters: Iterable[str]) -> None:
+def _use(layout: RowLayout, side: int, reach: tuple[Operator, ...], letters: Iterable[str]) -> None:
     for letter in letters:
         for operator in reversed(reach):
             operator.used |= letter in operator.letters

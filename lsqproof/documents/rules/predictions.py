@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from lsqproof.documents.rules.indexing import Layout, Mention, Usage, Written
+from lsqproof.documents.rules.indexing import Mention, RowLayout, Usage, Written
 from lsqproof.documents.rules.outline import Parts, everything, letters_in, split, terms_in
 from lsqproof.notation.customs import customary
 from lsqproof.semantics.values import REMEMBERED
@@ -37,7 +37,7 @@ def predictions(usage: Usage, written: Written) -> Iterator[Prediction]:
 
 
 @lru_cache(maxsize=REMEMBERED)
-def _observations(layout: Layout, is_equation: bool) -> list[tuple[Mention, tuple[Term, ...]]]:
+def _observations(layout: RowLayout, is_equation: bool) -> list[tuple[Mention, tuple[Term, ...]]]:
     """Each name that may be an observation, with the terms that it is set against."""
     if layout.letters["#"]:
         return []  # the letters may be those of markup, as in `x&#x305;`
@@ -55,7 +55,7 @@ def _observations(layout: Layout, is_equation: bool) -> list[tuple[Mention, tupl
     ]
 
 
-def _comparisons(layout: Layout, is_equation: bool) -> Iterator[tuple[list[Parts], list[Parts]]]:
+def _comparisons(layout: RowLayout, is_equation: bool) -> Iterator[tuple[list[Parts], list[Parts]]]:
     """The terms that may be an observation, and all the terms, of each difference or equation."""
     for parts in (*layout.sides, *(part.inside for _, part in layout.groups)):
         for item in split(parts, (",", "&", r"\\", r"\quad", r"\|", "|")):

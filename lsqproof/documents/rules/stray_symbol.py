@@ -8,7 +8,14 @@ from collections.abc import Hashable, Iterator
 from functools import lru_cache
 
 from lsqproof.documents.rules.findings import Document, Finding
-from lsqproof.documents.rules.indexing import Layout, Mention, Usage, Written, once_each, usage_of
+from lsqproof.documents.rules.indexing import (
+    Mention,
+    RowLayout,
+    Usage,
+    Written,
+    once_each,
+    usage_of,
+)
 from lsqproof.documents.rules.outline import Part, Parts, is_letter, spelled, terms_in
 from lsqproof.notation.names import stem
 from lsqproof.semantics.values import REMEMBERED
@@ -44,7 +51,7 @@ def _slips(usage: Usage) -> Iterator[tuple[Hashable, Finding]]:
         yield from _other_case(written)
 
 
-def _is_of_acronyms(layout: Layout) -> bool:
+def _is_of_acronyms(layout: RowLayout) -> bool:
     """The letters of `TP / (TP + FN)` and of `SSW = …` are no names."""
 
     def is_initial(part: Part | None) -> bool:
@@ -72,7 +79,7 @@ def _other_case(written: Written) -> Iterator[tuple[Hashable, Finding]]:
 
 
 @lru_cache(maxsize=REMEMBERED)
-def _settings(layout: Layout) -> list[tuple[Mention, Setting]]:
+def _settings(layout: RowLayout) -> list[tuple[Mention, Setting]]:
     """Each name that has two others close by, and what surrounds it, whatever its case."""
     named, found = {mention.part: mention for mention in layout.mentions}, []
     for side in () if _is_of_acronyms(layout) else layout.sides:
